@@ -1,0 +1,1 @@
+"""Record real incidents and turn them into verified tasks."""
