@@ -1,0 +1,1 @@
+"""Scoring an answer against a task's ground truth."""
