@@ -1,0 +1,1 @@
+"""From telemetry to a recording and back: receive, decode, import and emit."""

@@ -1,0 +1,1 @@
+"""The recording on disk: its manifest, its tables, and how to read them."""

@@ -1,0 +1,70 @@
+"""manifest.json: what was run, when each phase began, and what was done to the system."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+FORMAT_VERSION = 1
+
+
+class Window(BaseModel):
+    """From start_ns up to, and not including, end_ns."""
+
+    start_ns: int
+    end_ns: int
+
+    @property
+    def seconds(self) -> float:
+        return (self.end_ns - self.start_ns) / 1e9
+
+
+class Action(BaseModel):
+    """Something done to the running system. It is never shown to an agent."""
+
+    role: Literal["fault", "change", "noise", "remedy"]
+    kind: str
+    entity: str
+    started_ns: int
+    finished_ns: int
+    took_effect: bool | None = None
+    reverted_ns: int | None = None
+    revert_ok: bool | None = None
+    detail: str = ""
+
+
+class Pace(BaseModel):
+    """How closely the load generator kept to its plan."""
+
+    planned: int
+    sent: int
+    late_p99_ms: float
+
+
+class RunInfo(BaseModel):
+    """One run. The incident phase starts at the onset and ends before any revert."""
+
+    phases: dict[str, Window] = {}
+    actions: list[Action] = []
+    pace: Pace | None = None
+    machine_busy: float | None = None
+    alone: bool = True
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    scenario: str
+    source: Literal["recorded", "imported"] = "recorded"
+    runtime: str = ""
+    profile: str = ""
+    seed: int = 0
+    complete: bool = True
+    problems: list[str] = []
+    versions: dict[str, str] = {}
+    spec: dict[str, Any] | None = None
+    target: dict[str, Any] | None = None
+    culprit: str | None = None
+    injected_at: list[str] = []
+    onset_proposed: bool = False
+    thinned: float | None = None
+    checksums: dict[str, str] = {}
+    runs: dict[str, RunInfo]

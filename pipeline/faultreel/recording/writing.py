@@ -1,0 +1,62 @@
+"""Writing tables, and putting a whole folder in place at once."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from faultreel.errors import BadInput, MachineError
+from faultreel.recording.schemas import SCHEMAS
+
+ROW_GROUP = 131_072
+
+
+def write_table(run_folder: Path, table: str, parts: Iterable[pa.Table]) -> int:
+    """Write the parts, which share one schema, as <table>.parquet, and count the rows.
+
+    Text columns may be dictionary-encoded. They are read back as plain text.
+    """
+    remaining = iter(parts)
+    first = next(remaining, SCHEMAS[table].empty_table())
+    names = SCHEMAS[table].names
+    run_folder.mkdir(parents=True, exist_ok=True)
+    rows = 0
+    with pq.ParquetWriter(
+        run_folder / f"{table}.parquet",
+        first.select(names).schema,
+        compression="zstd",
+        store_schema=False,
+        write_statistics=[name for name in ("time_ns", "start_ns") if name in names],
+        dictionary_pagesize_limit=64 << 20,
+    ) as writer:
+        for part in chain([first], remaining):
+            writer.write_table(part.select(names), row_group_size=ROW_GROUP)
+            rows += part.num_rows
+    return rows
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """A scratch folder that becomes `folder` if the block ends well, and is removed if it doesn't."""
+    folder = folder.resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInput(f"{folder} already exists, and a recording is never overwritten. Choose another folder.")
+    nearest = next(parent for parent in folder.parents if parent.exists())
+    try:
+        scratch = Path(tempfile.mkdtemp(prefix=".faultreel-", dir=nearest))
+    except OSError as error:
+        raise BadInput(f"Can't write {folder}: {error.strerror}. Choose another folder.") from error
+    try:
+        (scratch / "new").mkdir()
+        yield scratch / "new"
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        (scratch / "new").replace(folder)
+    except OSError as error:
+        raise MachineError(f"Can't write {folder}: {error}. Nothing was kept.") from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
