@@ -1,0 +1,1 @@
+"""The gates that a recording must pass before it becomes a task, and their verdict."""
