@@ -1,0 +1,102 @@
+"""A real git repository: a target's source as the first commit, and patches on top of it."""
+
+import re
+import threading
+from pathlib import Path
+from typing import Self
+
+from faultreel.errors import BadInput
+from faultreel.history.git import git
+from faultreel.spec.patches import Patch
+
+_NOT_SOURCE = "__pycache__/\n.venv/\n.*_cache/\n.env\n.env.*\n/recorded/\n"
+
+
+def check_applies(source: Path, patch: Patch) -> None:
+    """Raise ValueError unless the patch applies to the folder as it stands."""
+    if not patch.diff:
+        return
+    try:
+        # Inside another repository, git would silently skip paths that are not from that one's root.
+        git(source, "apply", "--check", stdin=patch.diff, env={"GIT_CEILING_DIRECTORIES": str(source.parent)})
+    except BadInput as error:
+        raise ValueError(f"the patch does not apply ({error}); make it again with `git diff` in the source") from None
+
+
+class Repository:
+    """Lives in `folder`, with a checkout for each commit that is asked for."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._git_dir = folder / "git"
+        self._checkouts = threading.Lock()
+        self.base = ""
+        """The first commit."""
+        self.commits: list[str] = []
+        """Every commit of every branch, in the order made."""
+
+    @classmethod
+    def create(cls, folder: Path, source: Path, seconds: int) -> Self:
+        repository = cls(folder)
+        git(folder, "init", "--quiet", "--bare", "--template=", "--initial-branch=incident", "git")
+        (repository._git_dir / "info").mkdir()
+        (repository._git_dir / "info" / "exclude").write_text(_NOT_SOURCE)
+        repository._git(f"--work-tree={source}", "add", "--all")
+        repository.base = repository._commit(Patch(author="platform", message="Release"), [], seconds)
+        return repository
+
+    @classmethod
+    def source_from_bundle(cls, bundle: Path, folder: Path) -> Path:
+        """The first commit of a recording's history, checked out under `folder`."""
+        repository = cls(folder)
+        git(folder, "clone", "--quiet", "--bare", "--template=", str(bundle.resolve()), "git")
+        return repository.checkout(repository._git("rev-list", "--max-parents=0", "--all").strip())
+
+    def commit(self, branch: str, parent: str, patch: Patch, seconds: int) -> str:
+        """Apply a patch to `parent`, and move `branch` to the new commit."""
+        self._git("read-tree", parent)
+        if patch.diff:
+            try:
+                self._git("apply", "--cached", stdin=patch.diff)
+            except BadInput as error:
+                subject = patch.message.splitlines()[0]
+                raise BadInput(
+                    f"the patch '{subject}' conflicts with an earlier one ({error}); make them change different lines"
+                ) from None
+        sha = self._commit(patch, ["-p", parent], seconds)
+        self.point(branch, sha)
+        return sha
+
+    def point(self, branch: str, sha: str) -> None:
+        self._git("update-ref", f"refs/heads/{branch}", sha)
+
+    def checkout(self, commit: str) -> Path:
+        """A folder with the files of a commit. Treat it as read-only."""
+        folder = self._folder / "checkouts" / commit
+        with self._checkouts:
+            if not folder.exists():
+                folder.mkdir(parents=True)
+                index = {"GIT_INDEX_FILE": str(folder.with_suffix(".index"))}
+                self._git(f"--work-tree={folder}", "read-tree", "--reset", "-u", commit, env=index)
+        return folder
+
+    def bundle(self, path: Path) -> None:
+        self._git("bundle", "create", "--quiet", str(path.resolve()), "--all")
+
+    @property
+    def folder(self) -> Path:
+        """The repository itself, for `history.log`."""
+        return self._git_dir
+
+    def _commit(self, patch: Patch, parents: list[str], seconds: int) -> str:
+        handle = re.sub(r"[^\w.-]+", "-", patch.author)
+        identity = {"NAME": patch.author, "EMAIL": f"{handle}@shop.example", "DATE": f"@{seconds} +0000"}
+        env = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in identity.items()}
+        message = f"{patch.message}\n\nService: {patch.service}\n" if patch.service else f"{patch.message}\n"
+        sha = self._git("commit-tree", self._git("write-tree").strip(), *parents, stdin=message, env=env).strip()
+        if sha not in self.commits:
+            self.commits.append(sha)
+        return sha
+
+    def _git(self, *arguments: str, stdin: str = "", env: dict[str, str] | None = None) -> str:
+        return git(self._folder, f"--git-dir={self._git_dir}", *arguments, stdin=stdin, env=env)

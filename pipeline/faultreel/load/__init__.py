@@ -1,0 +1,1 @@
+"""Seeded, paced Locust load."""

@@ -1,0 +1,1 @@
+"""One run of a scenario: phases, timeline and what it leaves on disk."""

@@ -1,0 +1,1 @@
+"""Where a target runs: local processes or a Kubernetes cluster."""

@@ -1,0 +1,1 @@
+"""The local runtime: a process a service, on loopback, without Docker or root."""

@@ -1,0 +1,1 @@
+"""What users write: scenarios, targets and deployment settings."""

@@ -1,0 +1,118 @@
+"""Things that can be done to a running target. Each kind has an injector of the same name."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
+
+from faultreel.spec.fields import Cores, Duration, Entity, Model, Offset, Share, Size, Text, checked, lower, plain_key
+from faultreel.spec.patches import PatchFile
+
+
+class BaseAction(Model):
+    needs: ClassVar[frozenset[str]] = frozenset()
+    """What the runtime must offer; see `spec.needs`."""
+
+    kind: str
+    service: Entity
+    """The entity that it acts on."""
+    at: Annotated[Offset, checked("at")] = 0
+    """When, from the onset. Negative is before it."""
+    lasts: Duration | None = Field(None, alias="for")
+    """Undo it after this long. By default a fault lasts until the recovery phase, and the rest to the end."""
+
+    @property
+    def places(self) -> list[str]:
+        """The place of injection."""
+        return [self.service]
+
+
+class Deploy(BaseAction):
+    """Commit a patch, and roll the service to that commit."""
+
+    kind: Literal["deploy"] = "deploy"
+    patch: PatchFile
+
+
+class Config(BaseAction):
+    """Set environment variables, with a rollout and no commit."""
+
+    kind: Literal["config"] = "config"
+    env: dict[str, Text] = Field(min_length=1)
+
+
+class Flag(BaseAction):
+    """Set a feature flag. `service` is the one that reads it; the target knows it for the flags that it lists."""
+
+    kind: Literal["flag"] = "flag"
+    service: Entity = ""
+    name: str = Field(pattern=r"^[\w.-]+$")
+    value: JsonValue
+
+
+class Kill(BaseAction):
+    """Kill the entity's processes, and again whenever they come back, until it is undone."""
+
+    kind: Literal["kill"] = "kill"
+
+
+class Pause(BaseAction):
+    """Freeze the entity's processes."""
+
+    kind: Literal["pause"] = "pause"
+
+
+class Limit(BaseAction):
+    """Cap CPU or memory. An entity that passes its memory limit is killed."""
+
+    kind: Literal["limit"] = "limit"
+    cpu: Cores | None = None
+    memory: Size | None = None
+
+    @model_validator(mode="after")
+    def _limits_something(self) -> Self:
+        if self.cpu is None and self.memory is None:
+            raise ValueError("give 'cpu', 'memory' or both")
+        return self
+
+
+class Scale(BaseAction):
+    """Change the number of instances."""
+
+    kind: Literal["scale"] = "scale"
+    replicas: int = Field(ge=0, le=20)
+
+
+class Link(BaseAction):
+    """Degrade the network from `caller` to `service`."""
+
+    kind: Literal["link"] = "link"
+    caller: Entity
+    delay: Duration = 0
+    loss: Share = 0
+    """The share of sends that are lost, and so wait for TCP to send them again."""
+    cut: bool = False
+    """Reset every connection."""
+
+    @model_validator(mode="after")
+    def _degrades_something(self) -> Self:
+        if not (self.delay or self.loss or self.cut):
+            raise ValueError("give 'delay', 'loss' or 'cut: true'")
+        return self
+
+    @property
+    def places(self) -> list[str]:
+        return [self.service, self.caller]
+
+
+def _plain_kind(data: Any) -> Any:
+    if not isinstance(data, dict):
+        return data
+    return dict(("kind", lower(value)) if plain_key(key) == "kind" else (key, value) for key, value in data.items())
+
+
+Action = Annotated[
+    Deploy | Config | Flag | Kill | Pause | Limit | Scale | Link,
+    Field(discriminator="kind"),
+    BeforeValidator(_plain_kind),
+    checked("action"),
+]

@@ -1,0 +1,24 @@
+"""What each runtime offers, so that a scenario is refused before anything starts."""
+
+from collections.abc import Set
+
+from faultreel.errors import BadInput
+from faultreel.spec.fields import suggestion
+
+# kubernetes: pods, probes and Helm charts. nodes, dns: faults that reach beyond the run's namespace.
+OFFERS: dict[str, frozenset[str]] = {"local": frozenset(), "kind": frozenset({"kubernetes", "nodes", "dns"})}
+CLUSTER_WIDE = frozenset({"nodes", "dns"})
+
+
+def runtimes_for(needs: Set[str]) -> list[str]:
+    return [runtime for runtime, offers in OFFERS.items() if needs <= offers]
+
+
+def require_runtime(scenario: str, needs: Set[str], runtime: str) -> None:
+    if runtime not in OFFERS:
+        raise BadInput(f"unknown runtime '{runtime}'; {suggestion(runtime, OFFERS)}")
+    if lacking := needs - OFFERS[runtime]:
+        raise BadInput(
+            f"{scenario} needs {' and '.join(sorted(lacking))}, which the {runtime} runtime lacks; "
+            f"use --runtime {runtimes_for(needs)[0]}"
+        )

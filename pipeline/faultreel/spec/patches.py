@@ -1,0 +1,50 @@
+"""A commit before it is made: a few mail-style headers, then a git diff."""
+
+import re
+from email.parser import Parser
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ValidationInfo
+
+from faultreel.errors import BadInput
+from faultreel.spec.fields import Model, Name, checked
+from faultreel.spec.reading import read_text
+
+
+class Patch(Model):
+    author: str
+    """A team handle."""
+    message: str
+    service: Name | None = None
+    """The entity whose code or settings it changes."""
+    diff: str = ""
+
+
+def read_patch(path: Path) -> Patch:
+    head, *rest = re.split(r"^(?=diff --git |--- a/)", read_text(path), maxsplit=1, flags=re.MULTILINE)
+    mail = Parser().parsestr(head.lstrip())
+    if not (mail["From"] and mail["Subject"] and rest):
+        raise BadInput(f"{path} needs a 'From:' line, a 'Subject:' line, a blank line and then a git diff")
+    # `git format-patch` adds a tag to the subject, an address to the author and a summary after the body.
+    subject = re.sub(r"^\[PATCH[^]]*]\s*", "", " ".join(mail["Subject"].split()))
+    body = re.split(r"^---$", str(mail.get_payload()), flags=re.MULTILINE)[0]
+    return Patch(
+        author=mail["From"].split("<")[0].strip(),
+        message=f"{subject}\n\n{body.strip()}".strip(),
+        service=mail["Service"],
+        diff=rest[0].removesuffix("\n") + "\n",
+    )
+
+
+def _from_file(value: Any, info: ValidationInfo) -> Any:
+    if not isinstance(value, str):
+        return value
+    try:
+        return read_patch((info.context or {}).get("folder", Path()) / value)
+    except BadInput as error:
+        raise ValueError(str(error)) from None
+
+
+# A file beside the scenario; in a recording's resolved spec, the patch itself.
+PatchFile = Annotated[Patch, BeforeValidator(_from_file, json_schema_input_type=str | Patch), checked("patch")]

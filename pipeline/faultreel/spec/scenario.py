@@ -1,0 +1,116 @@
+"""The model of scenario.yaml."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from faultreel.spec.actions import Action, BaseAction
+from faultreel.spec.alerts import AlertRule
+from faultreel.spec.fields import Duration, Entity, Lower, Model, checked
+from faultreel.spec.patches import PatchFile
+
+PHASES = ("warmup", "baseline", "incident", "recovery")
+Role = Literal["fault", "change", "noise"]
+
+
+class Load(Model):
+    rate: float | None = Field(None, gt=0, le=2000)
+    """Arrivals a second. Each runs one of the locustfile's tasks. By default, the target's rate."""
+    weights: dict[str, Annotated[float, Field(ge=0)]] = {}
+    """Weights by task name, over the locustfile's own."""
+
+
+class Phases(Model):
+    """Lengths of the phases. One that is left out has the runtime's default."""
+
+    warmup: Annotated[Duration, Field(ge=1)] | None = None
+    baseline: Annotated[Duration, Field(ge=3)] | None = None
+    incident: Annotated[Duration, Field(ge=3)] | None = None
+    recovery: Annotated[Duration, Field(ge=1)] | None = None
+
+    def over(self, defaults: dict[str, float]) -> dict[str, float]:
+        """Seconds by phase, in order."""
+        return defaults | self.model_dump(exclude_none=True)
+
+
+DEFAULT_PHASES = {
+    "local": dict(zip(PHASES, (10.0, 25.0, 35.0, 10.0), strict=True)),
+    # The kubelet's figures refresh only every 10 to 15 s.
+    "kind": dict(zip(PHASES, (15.0, 60.0, 90.0, 45.0), strict=True)),
+}
+LONG_PHASES = dict(zip(PHASES, (20.0, 240.0, 360.0, 30.0), strict=True))
+
+
+class Distractors(Model):
+    """Innocent changes, drawn by seed from the target's pool."""
+
+    commits: int = Field(6, ge=0)
+    deploys: int = Field(3, ge=0)
+    """How many of those commits are deployed: one at the onset, and one to the place of injection."""
+    flags: int = Field(2, ge=0)
+
+
+class ExpectedEdge(Model):
+    cause: Entity
+    effect: Entity
+
+
+def _from_arrow(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    ends = re.split(r"\s*(?:-+>|→)\s*", value)
+    if len(ends) != 2:
+        raise ValueError(f"'{value}' is not an edge; write 'cause -> effect'")
+    return {"cause": ends[0], "effect": ends[1]}
+
+
+Arrow = Annotated[ExpectedEdge, BeforeValidator(_from_arrow, json_schema_input_type=str | ExpectedEdge)]
+
+
+class Expect(Model):
+    """The author's hypothesis, fixed before the run. Analysis never reads it."""
+
+    origin: Entity
+    trigger: Entity | None = None
+    """The service whose change harmed the origin, where the origin is a shared resource."""
+    edges: list[Arrow] = []
+    optional_edges: list[Arrow] = []
+    """Edges that may or may not be found."""
+    keywords: list[str] = []
+    """Words that a right explanation is likely to use. Reported, never graded."""
+
+
+class Scenario(Model):
+    name: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,62}$"), Lower]
+    """By default, the name of its folder."""
+    description: str = ""
+    target: str = "shop"
+    """A bundled target's name, or the path of a target file."""
+    needs: list[Annotated[Literal["kubernetes", "nodes", "dns"], Lower]] = []
+    """What the runtime must offer, beyond what the actions imply."""
+    load: Load = Load()
+    phases: Phases = Phases()
+    distractors: Annotated[Distractors, checked("distractors")] = Distractors()
+    commits: list[PatchFile] = []
+    """Innocent commits that are not deployed."""
+    faults: list[Action] = []
+    """Done in the incident run only, from the onset on."""
+    changes: list[Action] = []
+    """Innocent deploys and flag changes, done in the control too."""
+    noise: list[Action] = []
+    """Background trouble and second incidents, done in the control too."""
+    alerts: list[AlertRule] = []
+    """The rules that page. By default, the target's."""
+    expect: Expect | None = None
+
+    @property
+    def timeline(self) -> list[tuple[Role, BaseAction]]:
+        """Every action with its role, in order of time."""
+        by_role: dict[Role, list[Action]] = {"fault": self.faults, "change": self.changes, "noise": self.noise}
+        steps: list[tuple[Role, BaseAction]] = [(role, each) for role, actions in by_role.items() for each in actions]
+        return sorted(steps, key=lambda step: step[1].at)
+
+    @property
+    def all_needs(self) -> frozenset[str]:
+        return frozenset(self.needs).union(*(action.needs for _, action in self.timeline))

@@ -1,0 +1,1 @@
+"""Whole jobs that span the flow, such as record and replay."""
