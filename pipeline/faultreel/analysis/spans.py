@@ -1,0 +1,100 @@
+"""The spans of one or more runs as numpy columns, with names as integer codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from faultreel.analysis.arrays import Ints, Mask
+from faultreel.recording.schemas import MISSING, SPAN_KINDS
+from faultreel.recording.store import Run
+
+MOST_SPANS = 500_000  # of a larger run, whole traces are sampled down to about this many spans
+CLIENT, PRODUCER, CONSUMER, UNSPECIFIED = map(SPAN_KINDS.index, ("client", "producer", "consumer", "unspecified"))
+NOBODY = 0  # the code of the empty name
+_COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "name", "kind", "error", "peer", "status_message"]
+_JOINS = ["parent_row", "link_row"]
+_SCATTER = 2_654_435_761  # Knuth's multiplier, so that a sample doesn't beat in step with periodic traffic
+
+
+@dataclass(frozen=True)
+class Spans:
+    entities: list[str]  # what `service` and `peer` index
+    names: list[str]  # what `name` indexes
+    messages: list[str]  # what `message` indexes
+    trace_id: pa.ChunkedArray
+    run: Ints
+    start: Ints
+    end: Ints
+    service: Ints
+    peer: Ints
+    name: Ints
+    message: Ints
+    kind: Ints
+    error: Mask
+    parent: Ints  # a row, or below 0
+    link: Ints
+
+    def __len__(self) -> int:
+        return len(self.run)
+
+
+def read_spans(runs: Sequence[Run]) -> Spans:
+    share = min(1.0, MOST_SPANS / max(1, *(run.count("spans") for run in runs)))
+    tables = [_sample(run, share) for run in runs]
+    table = pa.concat_tables(tables)
+    sizes = [part.num_rows for part in tables]
+    run = np.repeat(np.arange(len(runs)), sizes)
+    offset = (np.cumsum(sizes) - sizes)[run]
+    parent, link = (np.where(rows >= 0, rows + offset, rows) for rows in (table[name].to_numpy() for name in _JOINS))
+    entities, (service, peer) = _encode(table["service"], table["peer"])
+    names, (name,) = _encode(table["name"])
+    messages, (message,) = _encode(table["status_message"])
+    kinds, (kind,) = _encode(table["kind"])
+    start = table["start_ns"].to_numpy()
+    return Spans(
+        entities=entities,
+        names=names,
+        messages=messages,
+        trace_id=table["trace_id"],
+        run=run,
+        start=start,
+        end=np.maximum(start, table["end_ns"].to_numpy()),
+        service=service,
+        peer=peer,
+        name=name,
+        message=message,
+        kind=np.array([SPAN_KINDS.index(text) if text in SPAN_KINDS else UNSPECIFIED for text in kinds])[kind],
+        error=table["error"].to_numpy(),
+        parent=parent,
+        link=link,
+    )
+
+
+def _sample(run: Run, share: float) -> pa.Table:
+    if share == 1:
+        return run.arrow("spans", _COLUMNS + _JOINS, categorical=True)
+    pieces, kept = [], []
+    for batch in run.batches("spans", [*_COLUMNS, *_JOINS, "trace_no"], categorical=True):
+        kept.append(batch["trace_no"].to_numpy().astype(np.uint32) * np.uint32(_SCATTER) < share * 2**32)
+        pieces.append(batch.filter(kept[-1]))
+    table = pa.Table.from_batches(pieces)
+    keep = np.concatenate(kept)
+    new_row = np.where(keep, np.cumsum(keep, dtype=np.int32) - 1, np.int32(MISSING))
+    sample = table.select(_COLUMNS)
+    for name in _JOINS:
+        rows = table[name].to_numpy()
+        sample = sample.append_column(name, pa.array(np.where(rows >= 0, new_row[rows], rows)))
+    return sample
+
+
+def _encode(*columns: pa.ChunkedArray) -> tuple[list[str], list[Ints]]:
+    """The sorted texts of dictionary-encoded columns, "" first, and each column as indexes into them."""
+    arrays = [column.unify_dictionaries().combine_chunks() for column in columns]
+    texts = sorted({"", *(text for array in arrays for text in array.dictionary.to_pylist())})
+    code = {text: index for index, text in enumerate(texts)}
+    return texts, [
+        np.array([code[text] for text in array.dictionary.to_pylist()], np.int64)[array.indices.to_numpy()]
+        for array in arrays
+    ]
