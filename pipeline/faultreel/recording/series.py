@@ -1,4 +1,4 @@
-"""Metric points as levels that can be compared over time: gauges as they are, counters as rates, histograms as means."""
+"""Metric points as levels to compare over time: gauges as they are, counters as rates, histograms as means."""
 
 from collections.abc import Collection
 

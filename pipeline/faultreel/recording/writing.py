@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from faultreel.errors import BadInput, MachineError
 from faultreel.recording.schemas import SCHEMAS
 
-ROW_GROUP = 131_072
+ROW_GROUP = 65_536
 
 
 def write_table(run_folder: Path, table: str, parts: Iterable[pa.Table]) -> int:

@@ -1,0 +1,1 @@
+"""Telemetry files from elsewhere, read into a recording."""

@@ -1,0 +1,1 @@
+"""The OpenTelemetry protocol: its messages as Arrow tables, and the way back."""
