@@ -1,0 +1,5 @@
+kind: service
+module: services.cart
+uses: [config, valkey-cart]
+memory: 300Mi
+node: a

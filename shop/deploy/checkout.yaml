@@ -1,0 +1,5 @@
+kind: service
+module: services.checkout
+uses: [cart, config, currency, email, order-queue, payment, product-catalog, sequencer, shipping]
+memory: 300Mi
+node: a

@@ -1,0 +1,5 @@
+kind: service
+module: services.config
+uses: [postgres]
+memory: 300Mi
+node: a

@@ -1,0 +1,5 @@
+kind: service
+module: services.frontend_proxy
+uses: [frontend, image-provider]
+memory: 300Mi
+node: a

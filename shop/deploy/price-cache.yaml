@@ -1,0 +1,5 @@
+kind: service
+module: services.price_cache
+uses: [postgres, valkey-cache]
+memory: 300Mi
+node: b

@@ -1,0 +1,4 @@
+kind: service
+module: services.quote
+memory: 300Mi
+node: a

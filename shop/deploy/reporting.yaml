@@ -1,0 +1,5 @@
+kind: job
+module: services.reporting
+uses: [postgres]
+memory: 300Mi
+node: a

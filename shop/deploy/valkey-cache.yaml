@@ -1,0 +1,6 @@
+kind: store
+program: valkey
+options:
+  maxmemory: 16mb
+  maxmemory-policy: allkeys-lru
+node: b

@@ -1,0 +1,1 @@
+"""What the shop's services share: serving, clients, stores and telemetry."""
