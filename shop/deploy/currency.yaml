@@ -1,4 +1,4 @@
 kind: service
 module: services.currency
 memory: 300Mi
-node: a
+node: c

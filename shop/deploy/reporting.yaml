@@ -1,5 +1,6 @@
 kind: job
 module: services.reporting
 uses: [postgres]
-memory: 300Mi
-node: a
+memory: 160Mi
+node: c
+priority: critical

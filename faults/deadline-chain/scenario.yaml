@@ -1,0 +1,26 @@
+description: >
+  A commit makes quote wait its turn at a rate limiter. It still answers every request and logs no error, but the
+  front door's deadline expires four hops up.
+target: shop
+load: {rate: 35, weights: {estimate_shipping: 2}}
+
+faults:
+  - {kind: deploy, service: quote, patch: culprit.patch}
+
+noise:
+  - {kind: link, caller: frontend, service: ad, loss: 0.05, at: -20s}
+  - {kind: link, caller: fraud-detection, service: valkey-cache, cut: true, at: -2s, for: 1s}
+
+alerts:
+  - {name: StorefrontErrors, entity: frontend-proxy, signal: error_rate, above: 0.03, for: 5s, severity: critical}
+
+expect:
+  origin: quote
+  edges:
+    - quote -> shipping
+    - shipping -> checkout
+    - shipping -> frontend
+    - checkout -> frontend
+    - frontend -> frontend-proxy
+  optional_edges: [frontend-proxy -> subscriptions]
+  keywords: [rate limit, timeout]

@@ -1,0 +1,22 @@
+description: >
+  A commit makes fraud-detection hash each address slowly. The bounded order queue fills, checkout blocks on it, and
+  the front door times out.
+target: shop
+load: {rate: 36, weights: {checkout: 5}}
+
+faults:
+  - {kind: deploy, service: fraud-detection, patch: culprit.patch}
+
+noise:
+  - {kind: link, caller: frontend, service: recommendation, loss: 0.04, at: -20s}
+  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: 1s, for: 5s}
+
+alerts:
+  - {name: StorefrontErrors, entity: frontend-proxy, signal: error_rate, above: 0.03, for: 5s, severity: critical}
+
+expect:
+  origin: order-queue
+  trigger: fraud-detection
+  edges: [order-queue -> checkout, checkout -> frontend, frontend -> frontend-proxy]
+  optional_edges: [fraud-detection -> order-queue, frontend-proxy -> subscriptions]
+  keywords: [queue, consumer, backpressure]
