@@ -64,6 +64,8 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "monotonic": _BOOL,
         "count": _INT,
         **_SOURCE,
+        "description": _TEXT,
+        "metadata": pa.list_(pa.binary()),
         "point": pa.binary(),
     },
     "events": {"time_ns": _INT, **_texts("source entity type reason object message node namespace"), "count": _INT},
