@@ -1,0 +1,5 @@
+import sys
+
+from faultreel.paths import BUNDLED
+
+sys.path.insert(0, str(BUNDLED / "shop"))
