@@ -1,0 +1,1 @@
+"""Auditing a dataset: is it consistent, and can it be passed without reasoning?"""

@@ -1,0 +1,195 @@
+"""Scripts that don't reason. Each ranks a task's entities as suspects for the origin, and never sees the truth.
+
+Scripts may be added here, and never weakened or removed: a dataset's published audit rests on them.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
+from statistics import median
+
+from faultreel.datasets.audit.symptoms import ERRORS, LATENCY, Jump, Symptoms
+from faultreel.datasets.audit.workdir import Row
+
+Ranking = tuple[str, list[str]]  # a script's name, and its suspects, best first
+
+# These families use only the order or the counts of rows, so on a fair dataset they do no better than chance.
+BLIND_FAMILIES = ("order", "count")
+
+_CAUSE_WORDS = re.compile(
+    r"exhaust|saturat|limit|too many|out of|oom|evict|pressure|throttl|full|lock|leak|slow|pool|expired|panic|"
+    r"exception|traceback|crash|killed|backlog|overload|corrupt|denied",
+    re.IGNORECASE,
+)
+_VICTIM_WORDS = re.compile(r"upstream|downstream|call|time[d ]*out|deadline|unavailable|retry|50[234]", re.IGNORECASE)
+_RISKY_WORDS = re.compile(
+    r"pool|time[d ]*out|retr(y|ies)|cach|ttl|limit|lock|index|quer(y|ies)|batch|concurren|memory|connection|probe|"
+    r"replica|sleep|sync|transaction|thread|worker|buffer",
+    re.IGNORECASE,
+)
+
+
+def rank_suspects(symptoms: Symptoms) -> dict[tuple[str, str], list[str]]:
+    """Every script's ranking, by family and name."""
+    families = {
+        "order": _by_order,
+        "count": _by_count,
+        "metric": _by_metrics,
+        "warning": _by_warnings,
+        "span": _by_spans,
+        "change": _by_changes,
+        "words": _by_words,
+        "map": _by_map,
+    }
+    spell = symptoms.workdir.map.spell
+    return {
+        (family, name): [entity for entity in map(spell, dict.fromkeys(suspects)) if entity in symptoms.graph]
+        for family, scripts in families.items()
+        for name, suspects in scripts(symptoms)
+    }
+
+
+def _files(symptoms: Symptoms) -> dict[str, list[Row]]:
+    names = ("metrics", "logs", "spans", "patterns", "events", "commits", "deploys", "flags")
+    return {name: getattr(symptoms.workdir, name) for name in names}
+
+
+def _by_order(symptoms: Symptoms) -> Iterator[Ranking]:
+    service_map = symptoms.workdir.map
+    columns = {name: [row.entity for row in rows] for name, rows in _files(symptoms).items()}
+    columns |= {"services": list(service_map.services), "map-edges": [callee for _, callee in service_map.calls]}
+    for name, entities in columns.items():
+        yield f"first-row-of-{name}", entities
+        yield f"last-row-of-{name}", entities[::-1]
+
+
+def _by_count(symptoms: Symptoms) -> Iterator[Ranking]:
+    columns = {f"rows-of-{name}": [row.entity for row in rows] for name, rows in _files(symptoms).items()}
+    columns["rows-in-all"] = [entity for entities in columns.values() for entity in entities]
+    columns["metric-names"] = [entity for entity, _ in symptoms.workdir.series]
+    for name, entities in columns.items():
+        ranking = _highest((entity, 1) for entity in entities)
+        yield f"most-{name}", ranking
+        yield f"fewest-{name}", ranking[::-1]
+    sharers = Counter(metric for _, metric in symptoms.workdir.series)
+    yield "most-unshared-metric-names", _highest((e, 1) for e, m in symptoms.workdir.series if sharers[m] == 1)
+
+
+def _by_metrics(symptoms: Symptoms) -> Iterator[Ranking]:
+    rises = [jump for jump in symptoms.jumps if jump.rise > 0]
+    groups = {
+        "metric": symptoms.jumps,
+        "tenfold": [jump for jump in symptoms.jumps if jump.ratio >= 10],
+        "error": [jump for jump in rises if ERRORS.search(jump.metric)],
+        "latency": [jump for jump in rises if LATENCY.search(jump.metric)],
+        "resource": [jump for jump in rises if not ERRORS.search(jump.metric) and not LATENCY.search(jump.metric)],
+    }
+    for group, jumps in groups.items():
+        yield f"earliest-{group}-jump", _earliest(symptoms, jumps)
+        for size in ("ratio", "rise", "deviations"):
+            ranked = sorted(jumps, key=lambda jump: -abs(getattr(jump, size)))
+            yield f"largest-{group}-jump-by-{size}", [jump.entity for jump in ranked]
+    yield "most-metric-jumps", _highest((jump.entity, 1) for jump in symptoms.jumps)
+
+
+def _by_warnings(symptoms: Symptoms) -> Iterator[Ranking]:
+    workdir = symptoms.workdir
+    warnings = [row for row in workdir.logs if row.bad]
+    patterns = [row for row in workdir.patterns if row.bad]
+    groups = {
+        "warning": warnings,
+        "error-log": [row for row in warnings if row.fields["severity_text"] == "ERROR"],
+        "negative-pattern": patterns,
+        "new-pattern": [row for row in patterns if row.fields["growth"] >= 0.9 * row.fields["count"]],
+        "warning-event": [row for row in workdir.events if row.bad],
+    }
+    for group, rows in groups.items():
+        yield f"earliest-{group}", _earliest(symptoms, rows)
+        yield f"earliest-{group}-near-onset", _earliest(symptoms, (r for r in rows if r.time >= symptoms.onset - 5))
+        yield f"deepest-{group}", _deepest(symptoms, (row.entity for row in rows))
+        yield f"commonest-{group}", _highest((row.entity, row.fields.get("growth", 1)) for row in rows)
+    yield "earliest-pattern", _earliest(symptoms, workdir.patterns)
+    yield "earliest-event", _earliest(symptoms, workdir.events)
+
+
+def _by_spans(symptoms: Symptoms) -> Iterator[Ranking]:
+    late = [call for call in symptoms.calls if call.span.time >= symptoms.onset - 5] or symptoms.calls
+    failed = sorted((call for call in late if call.last_to_fail), key=lambda call: -call.depth)
+    for side, blame in (("span", attrgetter("span.entity")), ("peer", attrgetter("blamed"))):
+        yield f"deepest-error-{side}", [blame(call) for call in failed]
+        yield f"commonest-last-error-{side}", _highest((blame(call), 1) for call in failed)
+        yield f"earliest-error-{side}", [blame(call) for call in sorted(failed, key=lambda call: call.span.time)]
+        yield f"slowest-{side}", [blame(call) for call in sorted(late, key=lambda call: -call.own_ms)]
+        yield f"most-own-time-{side}", _highest((blame(call), call.own_ms) for call in late)
+    before: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for call in symptoms.calls:
+        if call.span.time < symptoms.onset - 5:
+            before[call.blamed, call.span.text].append(call.own_ms)
+    usual = {operation: median(times) for operation, times in before.items()}
+    yield "most-added-own-time", _highest((c.blamed, c.own_ms - usual.get((c.blamed, c.span.text), 0)) for c in late)
+
+
+def _by_changes(symptoms: Symptoms) -> Iterator[Ranking]:
+    workdir = symptoms.workdir
+    for kind, rows in (("deploy", workdir.deploys), ("commit", workdir.commits), ("flag", workdir.flags)):
+        latest = sorted(rows, key=lambda row: -row.time)
+        yield f"last-{kind}", [row.entity for row in latest]
+        yield f"last-{kind}-before-alert", [row.entity for row in latest if row.time <= workdir.fired_at]
+        yield f"last-{kind}-before-onset", [row.entity for row in latest if row.time <= symptoms.onset]
+        nearest = [row.entity for row in sorted(rows, key=lambda row: abs(row.time - symptoms.onset))]
+        yield f"{kind}-nearest-onset", nearest
+        yield f"unwell-{kind}-nearest-onset", [entity for entity in nearest if entity in symptoms.unwell]
+    deployed = [commit for row in workdir.deploys if (commit := workdir.commit(row.text))]
+    by_size = [row.entity for row in sorted(deployed, key=lambda row: -len(str(row.fields.get("diff", ""))))]
+    yield "largest-deployed-diff", by_size
+    yield "smallest-deployed-diff", by_size[::-1]
+
+
+def _by_words(symptoms: Symptoms) -> Iterator[Ranking]:
+    workdir = symptoms.workdir
+    for name, rows in (("logs", workdir.logs), ("patterns", workdir.patterns), ("events", workdir.events)):
+        causes = [row for row in rows if _CAUSE_WORDS.search(row.text)]
+        own = [row for row in rows if row.bad and not _VICTIM_WORDS.search(row.text)]
+        yield f"cause-words-in-{name}", _highest((row.entity, 1) for row in causes)
+        yield f"earliest-cause-word-in-{name}", _earliest(symptoms, (row for row in causes if row.bad))
+        yield f"no-victim-words-in-{name}", _highest((row.entity, 1) for row in own)
+        yield f"most-named-in-{name}", _highest((workdir.map.mentioned_in(row.text), 1) for row in rows if row.bad)
+    deployed = [commit for row in workdir.deploys if (commit := workdir.commit(row.text))]
+    for name, rows in (("commits", workdir.commits), ("deployed-commits", deployed)):
+        yield f"risky-words-in-{name}", _riskiest(rows, lambda row: row.text)
+        yield f"risky-words-in-diffs-of-{name}", _riskiest(rows, _changed_lines)
+
+
+def _by_map(symptoms: Symptoms) -> Iterator[Ranking]:
+    graph, unwell = symptoms.graph, symptoms.unwell
+    yield "deepest-unwell", _deepest(symptoms, sorted(unwell))
+    ends = [jump for jump in symptoms.jumps if jump.entity in unwell and not unwell & set(graph[jump.entity])]
+    yield "unwell-with-well-dependencies", [jump.entity for jump in sorted(ends, key=lambda jump: -jump.ratio)]
+    yield "earliest-unwell-with-well-dependencies", _earliest(symptoms, ends)
+    yield "most-unwell-dependents", _highest((used, 1) for user, used in graph.edges if user in unwell)
+    yield "most-dependents", _highest((used, 1) for _, used in graph.edges)
+
+
+def _highest(points: Iterable[tuple[str, float]]) -> list[str]:
+    totals: dict[str, float] = defaultdict(float)
+    for entity, amount in points:
+        totals[entity] += amount
+    return sorted(totals, key=lambda entity: -totals[entity])
+
+
+def _earliest(symptoms: Symptoms, rows: Iterable[Row | Jump]) -> list[str]:
+    """Ties go to the entity furthest below the pager."""
+    return [row.entity for row in sorted(rows, key=lambda row: (row.time, -symptoms.depth.get(row.entity, 0)))]
+
+
+def _deepest(symptoms: Symptoms, entities: Iterable[str]) -> list[str]:
+    return sorted(entities, key=lambda entity: -symptoms.depth.get(entity, 0))
+
+
+def _riskiest(commits: list[Row], text: Callable[[Row], str]) -> list[str]:
+    return [row.entity for row in sorted(commits, key=lambda row: (-len(_RISKY_WORDS.findall(text(row))), -row.time))]
+
+
+def _changed_lines(commit: Row) -> str:
+    return "\n".join(re.findall(r"^[+-].*", str(commit.fields.get("diff", "")), re.MULTILINE))

@@ -1,0 +1,89 @@
+"""What can be read off a workdir mechanically: which metrics jumped, who looks unwell, where spans end."""
+
+import math
+import re
+from collections.abc import Iterator
+from statistics import fmean, median
+from typing import NamedTuple
+
+import networkx as nx
+
+from faultreel.datasets.audit.workdir import Row, Workdir
+
+ERRORS = re.compile(r"err|fail|5xx|timeout")
+LATENCY = re.compile(r"latency|duration|p\d\d|lag")
+
+
+class Jump(NamedTuple):
+    entity: str
+    metric: str
+    time: float
+    rise: float
+    ratio: float  # how many times larger, or smaller
+    deviations: float  # in units of the quiet period's spread
+
+
+class Call(NamedTuple):
+    """A span, blamed on the entity that it called if that one sent no span of its own."""
+
+    span: Row
+    blamed: str
+    depth: int
+    own_ms: float
+    last_to_fail: bool
+
+
+class Symptoms:
+    def __init__(self, workdir: Workdir) -> None:
+        self.workdir = workdir
+        self.graph = workdir.map.graph
+        self.pager = workdir.map.spell(workdir.pager)
+        self.graph.add_node(self.pager)
+        self.depth: dict[str, int] = dict(nx.single_source_shortest_path_length(self.graph, self.pager))
+        jumps = (_jump(*key, points, workdir.baseline_end) for key, points in workdir.series.items())
+        self.jumps = [jump for jump in jumps if jump]
+        hurting = [j for j in self.jumps if j.rise > 0 and (ERRORS.search(j.metric) or LATENCY.search(j.metric))]
+        self.unwell = {jump.entity for jump in hurting if jump.ratio >= 3} | {self.pager}
+        self.onset = min((jump.time for jump in hurting if jump.entity == self.pager), default=workdir.fired_at)
+        self.calls = [call for spans in workdir.traces.values() for call in _calls(spans, workdir)]
+
+
+def _jump(entity: str, metric: str, points: list[tuple[float, float]], baseline_end: float) -> Jump | None:
+    """Where a series first leaves its baseline level, and stays away for a second point."""
+    split = sum(time < baseline_end for time, _ in points) or max(1, len(points) // 4)
+    quiet = [value for _, value in points[:split]]
+    level = median(quiet)
+    spread = math.sqrt(fmean((value - level) ** 2 for value in quiet))
+    margin = max(4 * spread, 0.3 * abs(level), 1e-9)
+    away = [abs(value - level) > margin for _, value in points] + [True]
+    start = next((index for index in range(split, len(points)) if away[index] and away[index + 1]), None)
+    if start is None:
+        return None
+    after = fmean(value for _, value in points[start:])
+    floor = 0.01 * max(abs(after), abs(level)) + 1e-9
+    low, high = sorted((abs(level) + floor, abs(after) + floor))
+    rise = after - level
+    return Jump(entity, metric, points[start][0], rise, high / low, abs(rise) / (spread + floor))
+
+
+def _calls(spans: dict[str, Row], workdir: Workdir) -> Iterator[Call]:
+    children: dict[str, list[Row]] = {span_id: [] for span_id in spans}
+    level: list[Row] = []
+    for span in spans.values():
+        children.get(span.fields["parent_id"], level).append(span)
+    depth = 0
+    while level:
+        for span in level:
+            below = children[span.fields["span_id"]]
+            own_ms = span.fields["duration_ms"] - sum(child.fields["duration_ms"] for child in below)
+            blamed = span.entity if below else _peer(span, workdir)
+            yield Call(span, blamed, depth, max(own_ms, 0), span.bad and not any(child.bad for child in below))
+        level = [child for span in level for child in children[span.fields["span_id"]]]
+        depth += 1
+
+
+def _peer(span: Row, workdir: Workdir) -> str:
+    attributes = span.fields.get("attributes") or {}
+    keys = ("peer.service", "peer", "server.address", "net.peer.name", "db.name")
+    named = (workdir.map.spell(str(attributes[key])) for key in keys if key in attributes)
+    return next((name for name in named if name in workdir.map.graph), span.entity)

@@ -1,0 +1,24 @@
+"""A task's difficulty, from which scripts solve it."""
+
+from pathlib import Path
+
+from faultreel.datasets.audit.attempts import BASELINE, Attempts, attempt
+from faultreel.datasets.audit.workdir import Workdir
+from faultreel.grading.truth import read_truth
+
+# Among so many scripts a few name the origin by luck, so tiers go by the share that pass.
+EASY_SHARE = 0.25
+MEDIUM_SHARE = 0.10
+
+
+def tier(attempts: Attempts) -> str:
+    solvers = attempts.solvers()
+    share = len(solvers) / len(attempts.outcomes)
+    if share >= EASY_SHARE or any(family == BASELINE for family, _ in solvers):
+        return "easy"
+    return "medium" if share >= MEDIUM_SHARE else "hard"
+
+
+def task_tier(task: Path) -> str:
+    """Needs only the task's workdir and truth file."""
+    return tier(attempt(Workdir(task), read_truth(task)))

@@ -1,0 +1,1 @@
+"""From Harbor job folders to a ranking of models."""
