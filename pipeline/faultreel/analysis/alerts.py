@@ -153,7 +153,10 @@ def _derived_rules(run: Run) -> list[AlertRule]:
     totals = usual.groupby("entity", observed=True)[["count", "errors", "p95", "busy"]].sum()
     # A request's time includes that of its calls, so the busiest entity is the outermost.
     for entity in sorted(totals.index, key=lambda name: (name in called, -totals["busy"][name], name)):
-        errors, p95 = totals["errors"][entity] / totals["count"][entity], totals["p95"][entity] / totals["count"][entity]
+        errors, p95 = (
+            totals["errors"][entity] / totals["count"][entity],
+            totals["p95"][entity] / totals["count"][entity],
+        )
         for name, signal, limit in (
             ("HighErrorRate", "error_rate", round(min(2 * errors + 0.02, (1 + errors) / 2), 3)),
             ("HighLatency", "p95_ms", round(2 * p95 + 20)),

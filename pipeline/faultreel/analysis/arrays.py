@@ -33,7 +33,7 @@ def quantiles(groups: Ints, values: Floats, size: int, shares: tuple[float, ...]
     """A row for each share, a column for each group: NaN where the group has fewer values than `at_least`."""
     counts = np.bincount(groups, minlength=size)
     ordered = np.append(values[np.lexsort((values, groups))], np.nan)
-    places = np.cumsum(counts) - counts + np.outer(shares, counts - 1).astype(np.int64)
+    places = np.cumsum(counts) - counts + np.outer(shares, counts - 1).round().astype(np.int64)
     return ordered[np.where(counts >= at_least, places, -1)]
 
 

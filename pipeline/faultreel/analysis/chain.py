@@ -1,9 +1,11 @@
 """A causal chain: where an incident began, and the edges along which it spread."""
 
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
+
+from faultreel.spec.fields import Lower, Model
 
 EdgeKind = Literal[
     "call",  # the effect's requests are slow or fail in their calls to the cause
@@ -20,13 +22,7 @@ EdgeKind = Literal[
 Pair = tuple[str, str]
 
 
-class Claim(BaseModel):
-    """Something stated about an incident: fixed once made, and with no unknown fields."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
-
-
-class Evidence(Claim):
+class Evidence(Model):
     summary: str
     symptom: Literal["slow", "errors", "lag", "load", "signal"]
     operation: str = ""  # where it is clearest; "" for all of the entity's operations together
@@ -37,10 +33,10 @@ class Evidence(Claim):
     signals: list[str] = []  # names of metrics and reasons of events, on either end
 
 
-class Edge(Claim):
+class Edge(Model):
     cause: str = Field(min_length=1)
     effect: str = Field(min_length=1)
-    kind: EdgeKind = "call"
+    kind: Annotated[EdgeKind, Lower] = "call"
     required: bool = True
     evidence: Evidence | None = None
 
@@ -52,12 +48,12 @@ class Edge(Claim):
         return f"{self.cause} -> {self.effect}"
 
 
-class Victim(Claim):
+class Victim(Model):
     entity: str
     required: bool
 
 
-class Chain(Claim):
+class Chain(Model):
     origin: str = Field(min_length=1)
     trigger: str | None = None
     edges: list[Edge] = []

@@ -1,0 +1,149 @@
+"""Trace by trace: which requests were slow or failed, and in which of their calls the time or the error lay."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faultreel.analysis.arrays import Floats, Ints, Mask, first_rows, group_codes, sums
+from faultreel.analysis.calls import MILLISECOND, Traffic
+from faultreel.analysis.periods import Usual, usual
+
+SLOW_FLOOR_MS = 20.0  # scheduling alone delays a request by this much on a busy machine
+_LAG_FLOOR_MS = 250.0
+_PART = 0.1  # of a request's added time, the least for which a callee is blamed
+_STREAM_MS = 30_000  # an operation that usually lasts this long is a stream or a wait, and ends as it likes
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Bad outcomes. One row of a population may have several, if it waited for several callees."""
+
+    row: Ints
+    source: Ints  # the entity that is blamed
+    added_ms: Floats
+    inside: Floats  # how much of it the source's own spans show, from 0 to 1; the rest was lost on the way there
+
+
+@dataclass(frozen=True)
+class Population:
+    """Requests, calls or messages, and those among them that went badly."""
+
+    span: Ints
+    entity: Ints
+    operation: Ints
+    whole: Ints  # a coarser grouping, which gathers the operations too rare to judge alone
+    period: Ints
+    slow_above: Floats
+    slow: Cases
+    failed: Cases
+
+
+@dataclass(frozen=True)
+class Blame:
+    requests: Population
+    calls: Population
+    messages: Population
+    waited_ms: Floats  # for each call, how long it alone held up its request
+
+
+def assign_blame(traffic: Traffic, period_of_span: Ints) -> Blame:
+    spans, requests, calls = traffic.spans, traffic.requests, traffic.calls
+    period = period_of_span[requests.span]
+    operation = group_codes(requests.entity, spans.name[requests.span])
+    served = usual(requests.ms, period, ~requests.failed, operation, requests.entity)
+    pair = group_codes(calls.caller, calls.callee)
+    route = group_codes(pair, spans.name[calls.span])
+    answered_as = np.where(calls.answer >= 0, operation[calls.answer], -1)
+    asked = usual(calls.ms, period[calls.request], ~calls.failed, group_codes(route, answered_as), route)
+
+    waited = _critical_ms(traffic)
+    wasted = calls.failed | calls.retry
+    added = np.where(wasted, waited, np.maximum(waited - asked.median, 0) * (calls.ms > 2 * asked.p90))
+    callee_added = (requests.ms - served.median)[calls.answer]
+    inside = np.clip(callee_added / np.maximum(calls.ms - asked.median, SLOW_FLOOR_MS), 0, 1)
+    inside = np.maximum(inside, requests.failed[calls.answer]) * (calls.answer >= 0)
+
+    late_call = (calls.ms > asked.slow_above(SLOW_FLOOR_MS)) & (asked.median < _STREAM_MS)
+    late = (requests.ms > served.slow_above(SLOW_FLOOR_MS)) & (served.median < _STREAM_MS)
+    slow = _slow_requests(traffic, np.flatnonzero(late), requests.ms - served.median, added, inside)
+    failed = _failed_requests(traffic, requests.failed & (requests.ms < _STREAM_MS * 10), late_call, inside, slow)
+
+    def bad_calls(chosen: Mask) -> Cases:
+        return Cases(np.flatnonzero(chosen), calls.callee[chosen], (calls.ms - asked.median)[chosen], inside[chosen])
+
+    def population(span: Ints, who: Ints, fine: Ints, whole: Ints, when: Ints, norm: Usual, *bad: Cases) -> Population:
+        return Population(span, who, fine, whole, when, norm.slow_above(SLOW_FLOOR_MS), *bad)
+
+    bad = bad_calls(late_call), bad_calls(calls.failed & (calls.ms < _STREAM_MS * 10))
+    return Blame(
+        requests=population(requests.span, requests.entity, operation, requests.entity, period, served, slow, failed),
+        calls=population(calls.span, calls.caller, route, pair, period[calls.request], asked, *bad),
+        messages=_messages(traffic, period),
+        waited_ms=waited,
+    )
+
+
+def _critical_ms(traffic: Traffic) -> Floats:
+    """Give each instant of a request to the open call that ends last, and the pause before a retry to the retry."""
+    spans, calls = traffic.spans, traffic.calls
+    entry = traffic.requests.span[calls.request]
+    begun = np.where(calls.retry, np.roll(spans.end[calls.span], 1), spans.start[calls.span])
+    length = (spans.end - spans.start)[entry]
+    start, end = (
+        np.clip(time - spans.start[entry], 0, length) / MILLISECOND for time in (begun, spans.end[calls.span])
+    )
+    order = np.lexsort((-end, calls.request))
+    # Each request is moved wholly before the last, so that one running minimum serves them all.
+    shift = np.cumsum(traffic.requests.ms + 1)[calls.request]
+    start, end = (start - shift)[order], (end - shift)[order]
+    taken_from = np.minimum.accumulate(np.concatenate([[np.inf], start]))[:-1]
+    waited = np.empty(len(order))
+    waited[order] = np.maximum(np.minimum(end, taken_from) - start, 0)
+    return waited
+
+
+def _slow_requests(traffic: Traffic, late: Ints, request_added: Floats, call_added: Floats, inside: Floats) -> Cases:
+    """Split each slow request's added time among its callees. What is left, extra calls included, is its own."""
+    requests, calls = traffic.requests, traffic.calls
+    chosen = np.flatnonzero(np.isin(calls.request, late, kind="table") & (call_added > 0))
+    part = group_codes(calls.request[chosen], calls.callee[chosen])
+    first = chosen[first_rows(part)]
+    in_callee = sums(part, call_added[chosen], len(first))
+    own = (request_added - sums(calls.request, call_added, len(requests.ms)))[late]
+    row = np.concatenate([calls.request[first], late])
+    source = np.concatenate([calls.callee[first], requests.entity[late]])
+    added = np.concatenate([in_callee, own])
+    shown = sums(part, (call_added * inside)[chosen], len(first)) / in_callee
+    large = added >= np.maximum(_PART * request_added[row], SLOW_FLOOR_MS / 2)
+    return Cases(row[large], source[large], added[large], np.concatenate([shown, np.ones(len(late))])[large])
+
+
+def _failed_requests(traffic: Traffic, failed: Mask, late_call: Mask, inside: Floats, slow: Cases) -> Cases:
+    """Blame the last failed call; failing that, where the request ran out of time; failing that, the entity."""
+    requests, calls = traffic.requests, traffic.calls
+    source, shown = requests.entity.copy(), np.ones(len(failed))
+    longest = slow.added_ms > requests.ms[slow.row] / 2
+    source[slow.row[longest]], shown[slow.row[longest]] = slow.source[longest], slow.inside[longest]
+
+    chosen = np.flatnonzero(calls.failed & failed[calls.request])
+    # A call that was going well when its parallel sibling failed was only cancelled.
+    guilty = ((calls.answer < 0) | (inside > 0.5) | late_call)[chosen]
+    chosen = chosen[np.lexsort((-traffic.spans.end[calls.span[chosen]], ~guilty, calls.request[chosen]))]
+    last = chosen[first_rows(calls.request[chosen])]
+    source[calls.request[last]], shown[calls.request[last]] = calls.callee[last], inside[last]
+    return Cases(np.flatnonzero(failed), source[failed], np.zeros(failed.sum()), shown[failed])
+
+
+def _messages(traffic: Traffic, period: Ints) -> Population:
+    requests = traffic.requests
+    rows = np.flatnonzero(~np.isnan(requests.lag_ms))
+    lag, queue, entity = requests.lag_ms[rows], requests.queue[rows], requests.entity[rows]
+    subscription = group_codes(entity, queue)
+    waits = usual(lag, period[rows], np.ones(len(rows), bool), subscription)
+    limit = waits.slow_above(_LAG_FLOOR_MS)
+
+    def cases(chosen: Mask) -> Cases:
+        return Cases(np.flatnonzero(chosen), queue[chosen], (lag - waits.median)[chosen], np.ones(chosen.sum()))
+
+    late, none = cases(lag > limit), cases(np.zeros(len(rows), bool))
+    return Population(requests.span[rows], entity, subscription, subscription, period[rows], limit, late, none)

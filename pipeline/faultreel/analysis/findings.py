@@ -1,0 +1,184 @@
+"""Which kinds of bad outcome are more common in the incident than in both the baseline and the control."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import exp, lgamma
+from typing import Literal
+
+import numpy as np
+
+from faultreel.analysis.arrays import Floats, Ints, first_rows, group_codes, group_count, sums
+from faultreel.analysis.blame import Blame, Cases, Population
+from faultreel.analysis.chain import Evidence
+from faultreel.analysis.periods import BASELINE, CONTROL, HEALTHY, INCIDENT, tally
+from faultreel.analysis.spans import Spans
+from faultreel.recording.schemas import SECOND
+
+View = Literal["request", "call", "message"]
+Symptom = Literal["slow", "errors", "lag"]
+
+ALPHA = 0.01  # the chance of any false finding in a recording, by Bonferroni's bound
+_LEAST_ADDED = 0.015  # share of an operation's requests
+_BURSTS = 2  # the worst seconds are left out of the test: one stall hits many requests, and is one event
+_STRONG_ADDED, _STRONG_COUNT, _STRONG_SHARE, _STRONG_MS = 0.03, 12, 0.25, 50.0
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`entity` has significantly more of a symptom, and it lies with `source`, which may be the entity itself."""
+
+    view: View
+    entity: str
+    source: str
+    symptom: Symptom
+    operation: str
+    spans: Ints  # of the incident's cases
+    total: int
+    baseline: float  # the share of such cases there
+    control: float | None
+    share: float  # of all of the operation's added time, or added errors
+    inside: float
+    added_ms: float
+    slow_ms: float
+    p_value: float
+    since_ns: int
+    traces: list[str]
+
+    @property
+    def strong(self) -> bool:
+        added = len(self.spans) / self.total - max(self.baseline, self.control or 0)
+        large = self.symptom == "errors" or self.added_ms >= _STRONG_MS
+        return large and added >= max(_STRONG_ADDED, _STRONG_COUNT / self.total) and self.share >= _STRONG_SHARE
+
+    @property
+    def weight(self) -> tuple[bool, bool, int]:
+        """Orders findings by how well they would serve as evidence."""
+        return self.strong, bool(self.operation), len(self.spans)
+
+    def __str__(self) -> str:
+        what = f"{self.entity}'s {repr(self.operation) + ' ' if self.operation else ''}{self.view}s"
+        outcome = "failed" if self.symptom == "errors" else f"took {self.added_ms:,.0f} ms longer than usual"
+        place = {
+            "request": f"in {self.entity} itself" if self.source == self.entity else f"in calls to {self.source}",
+            "call": f"at {self.source}",
+            "message": f"to come through {self.source}",
+        }[self.view]
+        control = "" if self.control is None else f", control {self.control:.1%}"
+        measure = "errors" if self.symptom == "errors" else "time"
+        share = f", which is {self.share:.0%} of the added {measure}" if self.view == "request" else ""
+        count = f"{len(self.spans)} of {self.total}"
+        return f"{count} of {what} {outcome} {place} (baseline {self.baseline:.1%}{control}){share}"
+
+    def evidence(self, *notes: str, signals: list[str] | None = None) -> Evidence:
+        return Evidence(
+            summary="; ".join([str(self), *filter(None, notes)]),
+            symptom=self.symptom,
+            operation=self.operation,
+            slow_ms=None if self.symptom == "errors" else round(self.slow_ms, 1),
+            share=round(self.share, 3),
+            p_value=float(f"{self.p_value:.2g}"),
+            traces=self.traces,
+            signals=signals or [],
+        )
+
+
+def find_all(spans: Spans, blame: Blame) -> list[Finding]:
+    """The clearest finding for each view, entity, source and symptom, clearest first."""
+    families: list[tuple[View, Symptom, Population, Cases]] = [
+        ("request", "slow", blame.requests, blame.requests.slow),
+        ("request", "errors", blame.requests, blame.requests.failed),
+        ("call", "slow", blame.calls, blame.calls.slow),
+        ("call", "errors", blame.calls, blame.calls.failed),
+        ("message", "lag", blame.messages, blame.messages.slow),
+    ]
+    tables = [_Table(spans, *family, pooled) for family in families for pooled in (False, True)]
+    alpha = ALPHA / max(1, sum(len(table.bad) for table in tables))
+    clearest: dict[tuple[str, ...], Finding] = {}
+    for each in sorted((each for table in tables for each in table.findings(alpha)), key=lambda each: each.weight)[
+        ::-1
+    ]:
+        clearest.setdefault((each.view, each.entity, each.source, each.symptom), each)
+    return list(clearest.values())
+
+
+class _Table:
+    """Cases counted by period, in a cell for each operation and source."""
+
+    def __init__(
+        self, spans: Spans, view: View, symptom: Symptom, population: Population, cases: Cases, pooled: bool
+    ) -> None:
+        self.spans, self.view, self.symptom = spans, view, symptom
+        self.population, self.cases, self.pooled = population, cases, pooled
+        groups = population.whole if pooled else population.operation
+        self.period = population.period[cases.row]
+        self.cell = group_codes(groups[cases.row], cases.source)
+        size, group = group_count(self.cell), groups[cases.row[first_rows(self.cell)]]
+        self.total = tally(groups, population.period, group_count(groups))[group]
+        self.bad = tally(self.cell, self.period, size)
+        amount = self.bad if symptom == "errors" else tally(self.cell, self.period, size, cases.added_ms)
+        added = np.maximum(_rise(amount / np.maximum(self.total, 1)), 1e-12)
+        self.share = added / sums(group, added, group_count(groups))[group]
+
+    def findings(self, alpha: float) -> Iterator[Finding]:
+        rate = self.bad / np.maximum(self.total, 1)
+        rise = _rise(rate)
+        # The rate must have doubled, unless it was too high for that.
+        for cell in np.flatnonzero((rise >= _LEAST_ADDED) & (rise >= np.minimum(rate[:, INCIDENT] / 2, 0.3))):
+            chosen = np.flatnonzero((self.cell == cell) & (self.period == INCIDENT))
+            times = self.spans.start[self.population.span[self.cases.row[chosen]]]
+            per_second = np.sort(np.unique(times // SECOND, return_counts=True)[1])
+            sustained, (bad, total) = per_second[:-_BURSTS].sum(), (self.bad[cell], self.total[cell])
+            tested = sustained, total[INCIDENT] - per_second[-_BURSTS:].sum()
+            p_value = fisher(*tested, bad[[*HEALTHY]].sum(), total[[*HEALTHY]].sum())
+            if p_value < alpha and all(
+                fisher(*tested, bad[each], total[each]) < ALPHA for each in HEALTHY if total[each]
+            ):
+                yield self._finding(cell, chosen[np.argsort(times, kind="stable")], rate[cell], p_value)
+
+    def _finding(self, cell: int, chosen: Ints, rate: Floats, p_value: float) -> Finding:
+        spans, cases = self.spans, self.cases
+        rows = cases.row[chosen]
+        span = self.population.span[rows]
+        examples = span[np.linspace(0, len(span) - 1, _EXAMPLES + 2).astype(int)[1:-1]]
+        # The earliest cases may be background, so as many as a healthy run would have are passed over.
+        background = int(len(span) * rate[[*HEALTHY]].max() / rate[INCIDENT] / 2)
+        return Finding(
+            view=self.view,
+            entity=spans.entities[self.population.entity[rows[0]]],
+            source=spans.entities[cases.source[chosen[0]]],
+            symptom=self.symptom,
+            operation="" if self.pooled else spans.names[spans.name[span[0]]],
+            spans=span,
+            total=int(self.total[cell, INCIDENT]),
+            baseline=float(rate[BASELINE]),
+            control=float(rate[CONTROL]) if self.total[cell, CONTROL] else None,
+            share=float(self.share[cell]),
+            inside=float(cases.inside[chosen].mean()),
+            added_ms=float(np.median(cases.added_ms[chosen])),
+            slow_ms=float(np.median(self.population.slow_above[rows])),
+            p_value=p_value,
+            since_ns=int(spans.start[span[background]]),
+            traces=list(dict.fromkeys(spans.trace_id[row].as_py() for row in examples)),
+        )
+
+
+def _rise(by_period: Floats) -> Floats:
+    rise: Floats = by_period[:, INCIDENT] - by_period[:, HEALTHY].max(axis=1)
+    return rise
+
+
+def fisher(bad: float, total: float, healthy_bad: float, healthy_total: float) -> float:
+    """Fisher's exact test, one-sided: the chance of `bad` or more, if both samples had the same rate."""
+    if bad * healthy_total <= healthy_bad * total:
+        return 1.0
+    all_bad = bad + healthy_bad
+    first = _log_choose(total, bad) + _log_choose(healthy_total, healthy_bad)
+    first -= _log_choose(total + healthy_total, all_bad)
+    k = np.arange(bad, min(total, all_bad))
+    steps = (total - k) * (all_bad - k) / ((k + 1) * (healthy_total - all_bad + k + 1))
+    return min(1.0, exp(first) * (1 + float(np.cumprod(steps).sum())))
+
+
+def _log_choose(n: float, k: float) -> float:
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)

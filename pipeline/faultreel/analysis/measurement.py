@@ -1,0 +1,102 @@
+"""The measurement of a recording: its chain, the candidates for its origin, and all that degraded."""
+
+from functools import lru_cache
+
+import numpy as np
+from pydantic import ValidationError
+
+from faultreel.analysis.arrays import first_rows, group_codes, group_count, quantiles
+from faultreel.analysis.chain import Chain
+from faultreel.analysis.files import save
+from faultreel.analysis.observations import Observations
+from faultreel.analysis.ranking import rank
+from faultreel.analysis.spread import explain
+from faultreel.errors import BadInput
+from faultreel.recording.schemas import SECOND
+from faultreel.recording.store import Recording, Run
+from faultreel.spec.fields import Model
+
+MEASUREMENT = "measurement.json"
+_CLOCK_SECONDS = 5
+
+
+class Candidate(Model):
+    entity: str
+    score: float
+
+
+class Degradation(Model):
+    entity: str
+    since_ns: int
+    summary: str
+
+
+class Measurement(Model):
+    chain: Chain | None
+    candidates: list[Candidate]  # best first, found without the place of injection
+    degraded: list[Degradation]  # whether in the chain or not, earliest first
+    entities: list[str]
+    clock_errors: list[str]
+
+
+def measure_runs(incident: Run, control: Run | None, injected_at: list[str]) -> Measurement:
+    seen = Observations(incident, control)
+    suspects = rank(seen)
+    unaided = next((suspect.chain for suspect in suspects if suspect.chain), None)
+    return Measurement(
+        chain=explain(seen, injected_at) if injected_at else unaided,
+        candidates=[Candidate(entity=each.entity, score=round(each.score, 3)) for each in suspects],
+        degraded=sorted(_degraded(seen), key=lambda each: each.since_ns),
+        entities=seen.entities,
+        clock_errors=_clock_errors(seen),
+    )
+
+
+@lru_cache(maxsize=8)
+def measure(recording: Recording) -> Measurement:
+    """Measure a recording. One that has been thinned keeps what was measured while it had all its traces."""
+    path = recording.folder / MEASUREMENT
+    if recording.manifest.thinned and path.is_file():
+        try:
+            return Measurement.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        except (ValidationError, ValueError) as error:
+            raise BadInput(f"{path} is damaged. Restore it from a copy, or record the scenario again.") from error
+    if missing := {"baseline", "incident"} - set(recording.incident.info.phases):
+        raise BadInput(
+            f"{recording.folder} has no {min(missing)} phase, so there is nothing to compare. "
+            "Record it again, or import it with an --onset that has traffic on both sides."
+        )
+    return measure_runs(recording.incident, recording.control, recording.manifest.injected_at)
+
+
+def save_measurement(recording: Recording) -> Measurement:
+    measurement = measure(recording)
+    # What is left after thinning must never pass for the measurement of the whole.
+    if not recording.manifest.thinned:
+        save(recording.folder / MEASUREMENT, measurement.model_dump_json(indent=2) + "\n")
+    return measurement
+
+
+def _degraded(seen: Observations) -> list[Degradation]:
+    """Each entity's clearest finding. One that has none of its own is judged by how its callers find it."""
+    found: dict[str, Degradation] = {}
+    for each in sorted(seen.findings, key=lambda finding: finding.view == "call"):
+        entity = each.source if each.view == "call" else each.entity
+        found.setdefault(entity, Degradation(entity=entity, since_ns=each.since_ns, summary=str(each)))
+    return list(found.values())
+
+
+def _clock_errors(seen: Observations) -> list[str]:
+    """Callees whose spans begin well before or after the calls that they answer."""
+    spans, calls, names = seen.traffic.spans, seen.traffic.calls, seen.traffic.spans.entities
+    answered = np.flatnonzero(calls.answer >= 0)
+    call, answer = calls.span[answered], seen.traffic.requests.span[calls.answer[answered]]
+    asked = np.where(call == answer, spans.parent[answer], call)
+    apart = np.maximum(spans.start[asked] - spans.start[answer], spans.start[answer] - spans.end[asked]) / SECOND
+    pair = group_codes(calls.caller[answered], calls.callee[answered])
+    usually = quantiles(pair, apart, group_count(pair), (0.25,), 3)[0]
+    return [
+        f"the clocks of {names[calls.caller[row]]} and {names[calls.callee[row]]} are {gap:,.0f} s apart"
+        for row, gap in zip(answered[first_rows(pair)], usually, strict=True)
+        if gap > _CLOCK_SECONDS
+    ]

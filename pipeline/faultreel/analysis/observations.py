@@ -1,0 +1,115 @@
+"""All that analysis knows. It is built from two runs' tables alone, so no scenario and no expected answer reach it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from faultreel.analysis.arrays import Floats, Ints, first_rows, group_codes
+from faultreel.analysis.blame import assign_blame
+from faultreel.analysis.calls import read_traffic
+from faultreel.analysis.chain import Pair
+from faultreel.analysis.findings import Finding, View, find_all
+from faultreel.analysis.periods import HEALTHY, INCIDENT, OTHER, period_of, tally
+from faultreel.analysis.signals import Signal, find_signals
+from faultreel.analysis.spans import NOBODY
+from faultreel.recording.schemas import SECOND
+from faultreel.recording.store import Run
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Calls or messages a second."""
+
+    healthy_low: float
+    healthy: float
+    during: float
+
+    def __str__(self) -> str:
+        return f"from {self.healthy:.3g}/s to {self.during:.3g}/s"
+
+
+class Observations:
+    def __init__(self, incident: Run, control: Run | None) -> None:
+        self.runs = [incident, control] if control else [incident]
+        self.traffic = read_traffic(self.runs)
+        spans = self.traffic.spans
+        self.blame = assign_blame(self.traffic, period_of(self.runs, spans.run, spans.start))
+        self._entities = incident.frame("entities", ["name", "kind", "address", "node"])
+        self.kinds: dict[str, str] = defaultdict(str, zip(self._entities["name"], self._entities["kind"], strict=True))
+        self.findings = [each for each in find_all(spans, self.blame) if self._matter(each.entity, each.source)]
+
+    @cached_property
+    def entities(self) -> list[str]:
+        return sorted(filter(self._matter, {*self.traffic.spans.entities, *self._entities["name"]}))
+
+    @cached_property
+    def signals(self) -> list[Signal]:
+        return [signal for signal in find_signals(self.runs) if self._matter(signal.entity)]
+
+    def signals_of(self, entity: str) -> list[Signal]:
+        return [signal for signal in self.signals if signal.entity == entity]
+
+    def select(self, view: View, entity: str | None = None, source: str | None = None) -> list[Finding]:
+        """Findings, clearest first."""
+        return [
+            each
+            for each in self.findings
+            if each.view == view and entity in (None, each.entity) and source in (None, each.source)
+        ]
+
+    @cached_property
+    def call_rates(self) -> dict[Pair, Rate]:
+        """By caller and callee."""
+        calls = self.traffic.calls
+        return self._rates(calls.caller, calls.callee, self.blame.calls.period)
+
+    @cached_property
+    def message_rates(self) -> dict[Pair, Rate]:
+        """By consumer and queue."""
+        requests = self.traffic.requests
+        rows = requests.queue != NOBODY
+        return self._rates(requests.entity[rows], requests.queue[rows], self.blame.requests.period[rows])
+
+    @cached_property
+    def placements(self) -> set[Pair]:
+        """Each entity with each node that it ran on."""
+        return {pair for pair in zip(self._entities["name"], self._entities["node"], strict=True) if pair[0] != pair[1]}
+
+    @cached_property
+    def connections(self) -> set[Pair]:
+        """Each entity with each entity that it held a connection to."""
+        rows = self.runs[0].frame("connections", ["entity", "peer"]).drop_duplicates()
+        return set(zip(rows["entity"], rows["peer"], strict=True))
+
+    def uses(self, entity: str) -> list[str]:
+        """What an entity calls, consumes from, connects to or runs on."""
+        pairs = {*self.call_rates, *self.message_rates, *self.placements, *self.connections}
+        return sorted({used for user, used in pairs if user == entity and self._matter(used)} - {entity})
+
+    def touched(self, finding: Finding, callee: str) -> float:
+        """The share of a finding's requests that made a call to `callee`."""
+        requests, calls = self.traffic.requests, self.traffic.calls
+        callers = requests.span[calls.request[calls.callee == self.traffic.spans.entities.index(callee)]]
+        return float(np.isin(finding.spans, callers).mean())
+
+    def _matter(self, *entities: str) -> bool:
+        return all(entity and self.kinds[entity] != "monitor" for entity in entities)
+
+    @cached_property
+    def _seconds(self) -> Floats:
+        """Seconds with traffic in each period: an import's windows may have holes."""
+        second, period = self.traffic.spans.start[self.traffic.requests.span] // SECOND, self.blame.requests.period
+        return np.array([len(np.unique(second[period == each])) for each in range(OTHER + 1)], np.float64)
+
+    def _rates(self, user: Ints, used: Ints, period: Ints) -> dict[Pair, Rate]:
+        pair, names = group_codes(user, used), self.traffic.spans.entities
+        first = first_rows(pair)
+        rates = tally(pair, period, len(first)) / np.maximum(self._seconds, 1)
+        healthy = rates[:, [each for each in HEALTHY if self._seconds[each]] or [INCIDENT]]
+        return {
+            (names[user[row]], names[used[row]]): Rate(usual.min(), usual.max(), during)
+            for row, usual, during in zip(first, healthy, rates[:, INCIDENT], strict=True)
+            if self._matter(names[user[row]], names[used[row]])
+        }

@@ -1,0 +1,54 @@
+"""The three stretches of time that are compared, and what is usual in the two healthy ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from faultreel.analysis.arrays import Floats, Ints, Mask, group_count, quantiles
+from faultreel.recording.store import Run
+
+# CONTROL is the control run's incident phase: the same load and the same innocent changes, without the fault.
+BASELINE, INCIDENT, CONTROL, OTHER = range(4)
+HEALTHY = (BASELINE, CONTROL)
+_FEWEST = 5  # healthy examples from which to say what is usual
+
+
+def period_of(runs: Sequence[Run], run: Ints | int, time_ns: Ints) -> Ints:
+    """The period of each moment. `runs` is the incident run and then its control, and `run` indexes it."""
+    period = np.full(len(time_ns), OTHER)
+    for code, index, phase in ((BASELINE, 0, "baseline"), (INCIDENT, 0, "incident"), (CONTROL, 1, "incident")):
+        if index < len(runs) and (window := runs[index].info.phases.get(phase)):
+            period[(run == index) & (time_ns >= window.start_ns) & (time_ns < window.end_ns)] = code
+    return period
+
+
+def tally(groups: Ints, period: Ints, size: int, weights: Floats | Mask | None = None) -> Floats:
+    """Counts, or sums of weights: a row for each group, a column for each period."""
+    return np.bincount(groups * 4 + period, weights, size * 4).reshape(size, 4).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Usual:
+    """For each row, the median and 90th percentile of its kind, in whichever healthy period they are higher."""
+
+    median: Floats
+    p90: Floats
+
+    def slow_above(self, floor_ms: float) -> Floats:
+        return np.maximum(2 * self.p90, self.median + floor_ms)
+
+
+def usual(values: Floats, period: Ints, sound: Mask, *groupings: Ints) -> Usual:
+    """Judge each row by the first grouping that has enough sound, healthy rows like it.
+
+    What healthy traffic never did is judged by itself, so that it looks new rather than slow.
+    """
+    found = np.full((2, len(values)), np.nan)
+    for groups, periods in [*((groups, HEALTHY) for groups in groupings), (groupings[-1], (INCIDENT,))]:
+        if not np.isnan(found[0, period != OTHER]).any():
+            break
+        chosen = (sound & (period == each) for each in periods)
+        levels = [quantiles(groups[rows], values[rows], group_count(groups), (0.5, 0.9), _FEWEST) for rows in chosen]
+        found = np.where(np.isnan(found), np.fmax.reduce(levels)[:, groups], found)
+    return Usual(*np.where(np.isnan(found), values, found))

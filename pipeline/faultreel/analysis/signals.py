@@ -1,0 +1,81 @@
+"""Trouble that spans don't show: events, metrics and error logs that only the incident has."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from faultreel.analysis.periods import HEALTHY, INCIDENT, OTHER, period_of
+from faultreel.recording.series import levels
+from faultreel.recording.store import Run
+
+CRASHES = frozenset({"Exited", "MemoryLimitExceeded", "OOMKilled", "Evicted", "BackOff", "CrashLoopBackOff", "Error"})
+_WARNINGS = r"Unhealthy|HealthCheckFailed|Restarting|Failed|Pressure$|Insufficient|Eviction|NotReady|OOM"
+_RISE = 2.0
+_FEWEST_LOGS = 10
+
+
+@dataclass(frozen=True)
+class Signal:
+    entity: str
+    source: Literal["event", "metric", "log"]
+    name: str  # an event's reason, or a metric's name
+    text: str
+    node: str = ""
+
+
+def find_signals(runs: Sequence[Run]) -> list[Signal]:
+    """Events first, since they say the most."""
+    return [*_events(runs), *_metrics(runs), *_error_logs(runs)]
+
+
+def _by_period(runs: Sequence[Run], frames: list[pd.DataFrame]) -> pd.DataFrame:
+    rows = pd.concat(
+        frame.assign(period=period_of(runs, index, frame["time_ns"].to_numpy())) for index, frame in enumerate(frames)
+    )
+    return rows[rows["period"] != OTHER].reset_index(drop=True)
+
+
+def _compared(values: "pd.Series[float]") -> pd.DataFrame:
+    """From values indexed by keys and period: the incident's, and the highest healthy one."""
+    wide = values.unstack("period").reindex(columns=range(OTHER))
+    return pd.DataFrame({"during": wide[INCIDENT], "healthy": wide[[*HEALTHY]].max(axis=1)})
+
+
+def _events(runs: Sequence[Run]) -> list[Signal]:
+    rows = _by_period(runs, [run.frame("events", ["time_ns", "entity", "reason", "node"]) for run in runs])
+    rows = rows[rows["reason"].isin(CRASHES) | rows["reason"].str.contains(_WARNINGS)]
+    counts = _compared(rows.groupby(["entity", "reason", "period"]).size()).fillna(0)
+    nodes = rows[rows["period"] == INCIDENT].groupby(["entity", "reason"])["node"].first()
+    risen = counts[counts["during"] > _RISE * counts["healthy"]].join(nodes).reset_index()
+    return [
+        Signal(entity, "event", reason, f"{entity} had {during:.0f} {reason} events, against {healthy:.0f}", node)
+        for entity, reason, during, healthy, node in risen.itertuples(index=False)
+    ]
+
+
+def _metrics(runs: Sequence[Run]) -> list[Signal]:
+    """Metrics that spent a quarter of the incident at twice their healthy peak, the largest rise first."""
+    rows = _by_period(runs, [levels(run) for run in runs if run.count("metrics")] or [levels(runs[0])])
+    by_metric = rows.groupby(["entity", "name", "period"])["value"]
+    values = _compared(by_metric.quantile(0.75)).assign(healthy=_compared(by_metric.quantile(0.95))["healthy"])
+    risen = values[(values["during"] > _RISE * values["healthy"]) & (values["healthy"] >= 0)]
+    risen = risen.iloc[np.argsort(risen["healthy"] / risen["during"], kind="stable")].reset_index()
+    return [
+        Signal(entity, "metric", name, f"{entity}'s {name} rose from {healthy:.3g} to {during:.3g}")
+        for entity, name, during, healthy in risen.itertuples(index=False)
+    ]
+
+
+def _error_logs(runs: Sequence[Run]) -> list[Signal]:
+    frames = [run.frame("logs", ["time_ns", "service", "severity"], categorical=True) for run in runs]
+    rows = _by_period(runs, [frame[frame["severity"] == "ERROR"].astype({"service": "str"}) for frame in frames])
+    counts = _compared(rows.groupby(["service", "period"]).size()).fillna(0)
+    baseline, incident = (runs[0].info.phases[phase].seconds for phase in ("baseline", "incident"))
+    limit = _RISE * counts["healthy"] * max(1, incident / max(baseline, 1)) + _FEWEST_LOGS
+    return [
+        Signal(entity, "log", "", f"{entity} logged {during:.0f} errors, against {healthy:.0f}")
+        for entity, during, healthy in counts[counts["during"] >= limit].reset_index().itertuples(index=False)
+    ]

@@ -1,0 +1,64 @@
+"""The gate that compares the measured chain with the author's hypothesis. Only this module reads `expect`."""
+
+from faultreel.analysis.alerts import paging_alert
+from faultreel.analysis.chain import Chain, Edge, disagreements
+from faultreel.analysis.label import Label, differences
+from faultreel.analysis.measurement import measure
+from faultreel.recording.store import Recording
+from faultreel.spec.scenario import Expect
+from faultreel.verification.cause_gates import is_fault_free
+from faultreel.verification.verdict import Outcome, judged
+
+
+def expectation(recording: Recording) -> Expect | None:
+    fields = (recording.manifest.spec or {}).get("expect")
+    return Expect.model_validate(fields) if fields else None
+
+
+def expected_keywords(recording: Recording) -> list[str]:
+    return expect.keywords if (expect := expectation(recording)) else []
+
+
+def against_expect(measured: Chain | None, expect: Expect | None) -> list[str]:
+    if expect is None:
+        return disagreements(measured, None, "expect")
+    edges = [
+        Edge(cause=arrow.cause, effect=arrow.effect, required=required and arrow.cause != expect.trigger)
+        for arrows, required in ((expect.edges, True), (expect.optional_edges, False))
+        for arrow in arrows
+    ]
+    # Not validated: a hypothesis that is no chain, such as a reversed one, is wrong rather than unreadable.
+    return disagreements(measured, Chain.model_construct(origin=expect.origin, edges=edges), "expect")
+
+
+def chain_agrees(recording: Recording, label: Label) -> Outcome:
+    measured, expect = measure(recording).chain, expectation(recording)
+    if found := differences(recording, label):
+        if label.overrules:
+            return Outcome("passed", f"{label.by} overruled the measurement ({'; '.join(found)}): {label.overrule}")
+        return judged(found, "Correct label.yaml, or have a person accept it with a reason under `overrule`.", "")
+    if is_fault_free(recording):
+        found = [f"with no fault, a chain from {measured.origin} was measured"] if measured else []
+        return judged(found, "Record it on a quieter machine.", "no fault, and no chain")
+    if measured is None:
+        return judged(["no chain was measured"], "See the earlier gates, or state the chain in label.yaml.", "")
+    if not label.accepted:
+        if expect is None:
+            fix = "Read label.yaml, and accept it with `faultreel label --accept`."
+            return Outcome("undetermined", f"there is no `expect` and no accepted label to compare with. {fix}")
+        if found := against_expect(measured, expect):
+            return judged(found, "Read the evidence in label.yaml. If you change `expect`, test it on new seeds.", "")
+    witness = f"the label, {label.status} by {label.by}" if label.accepted else "expect"
+    required = sum(edge.required for edge in measured.edges)
+    agreed = f"origin {measured.origin}, {required} required of {len(measured.edges)} edges: agrees with {witness}"
+    return judged(
+        _unexplained_page(recording, measured), "Strengthen the fault, or page on one of its victims.", agreed
+    )
+
+
+def _unexplained_page(recording: Recording, chain: Chain) -> list[str]:
+    alert = paging_alert(recording)
+    reached = {chain.origin, chain.trigger, *(victim.entity for victim in chain.victims if victim.required)}
+    if alert is None or alert.entity in reached or recording.manifest.source == "imported":
+        return []
+    return [f"{alert.entity} paged, but no required edges lead to it from {chain.origin}"]

@@ -1,0 +1,111 @@
+"""Gates that show the fault caused the incident: well before it, paged with it, well without it and after it."""
+
+import numpy as np
+
+from faultreel.analysis.alerts import alert_rules, fired, paging_alert, readings, threshold_text, value_text
+from faultreel.analysis.chain import Chain
+from faultreel.analysis.measurement import measure
+from faultreel.recording.manifest import Action
+from faultreel.recording.schemas import SECOND
+from faultreel.recording.store import Recording
+from faultreel.verification.verdict import Outcome, judged
+
+_NO_FAULT = Outcome("not applicable", "no fault was injected")
+
+
+def is_fault_free(recording: Recording) -> bool:
+    return recording.manifest.source == "recorded" and not recording.manifest.injected_at and not _faults(recording)
+
+
+def baseline_healthy(recording: Recording) -> Outcome:
+    rules = alert_rules(recording)
+    if not rules:
+        return Outcome("undetermined", "there is no alert rule to judge it by. Add one under `alerts`.")
+    sick = [
+        f"{each.rule.name} was at {value_text(each.rule, each.worst)} before the onset ({threshold_text(each.rule)})"
+        for each in (readings(recording.incident, rule, "baseline") for rule in rules)
+        if each.alert() or each.breached.sum() > len(each.values) / 2
+    ]
+    advice = "Lower the load or the noise, lengthen the warm-up, or raise the threshold."
+    return judged(sick, advice, "no rule fired before the onset")
+
+
+def fault_took_effect(recording: Recording) -> Outcome:
+    if is_fault_free(recording) or recording.manifest.source == "imported":
+        return _NO_FAULT
+    if idle := [_named(action, action.detail) for action in _faults(recording) if action.took_effect is False]:
+        return judged(
+            [f"{each} did not take effect" for each in idle], "Check its settings, and the entity's logs.", ""
+        )
+    measurement, places = measure(recording), " and ".join(recording.manifest.injected_at)
+    if measurement.chain and measurement.chain.first_signal:
+        return Outcome("passed", measurement.chain.first_signal.summary)
+    others = ", ".join(each.entity for each in measurement.degraded)
+    problem = f"the fault was applied to {places}, which did no worse than in the baseline and the control"
+    problem += f" (what degraded was {others}, with no measured path from it)" if others else ""
+    return judged(
+        [problem], "Make the fault stronger, or give the operation that it harms more weight in the load.", ""
+    )
+
+
+def alert_fired(recording: Recording) -> Outcome:
+    alert = paging_alert(recording)
+    if alert:
+        after = (alert.fired_ns - recording.incident.info.phases["incident"].start_ns) / SECOND
+        paged = f"{alert.rule.name} fired {after:.0f} s after the onset: {alert.summary}"
+        return judged([paged] * is_fault_free(recording), "With no fault nothing may page: lower the noise.", paged)
+    if is_fault_free(recording):
+        return Outcome("passed", "no fault, and nothing paged")
+    if recording.manifest.source == "imported":
+        return judged(["no entity's errors or latency doubled for long enough to page"], "Check --onset.", "")
+    rules = [readings(recording.incident, rule, "incident") for rule in alert_rules(recording)]
+    nearest = [f"{r.rule.name} reached {value_text(r.rule, r.worst)} ({threshold_text(r.rule)})" for r in rules]
+    story = _how_far(measure(recording).chain, {each.rule.entity for each in rules})
+    advice = "Strengthen or lengthen the fault, give its path more weight in the load, or add a rule on a victim."
+    return judged([*story, "no alert fired", *nearest], advice, "")
+
+
+def control_healthy(recording: Recording) -> Outcome:
+    control, alert = recording.control, paging_alert(recording)
+    if control is None:
+        return _NO_FAULT if is_fault_free(recording) else Outcome("undetermined", "there is no control run")
+    rules = [alert.rule] if alert else alert_rules(recording)
+    alerts = [each for rule in rules for phase in ("baseline", "incident") if (each := fired(control, rule, phase))]
+    problems = [f"{each.rule.name} fired without the fault too: {each.summary}" for each in alerts[:1]]
+    advice = "Something else pages: lower the noise or the load, or page on a signal that only the fault moves."
+    return judged(problems, advice, f"{', '.join(rule.name for rule in rules)} stayed quiet without the fault")
+
+
+def revert_healed(recording: Recording) -> Outcome:
+    if is_fault_free(recording):
+        return _NO_FAULT
+    if stuck := [_named(action) for action in _faults(recording) if action.revert_ok is False]:
+        return judged([f"{each} could not be reverted" for each in stuck], "Run `faultreel clean`, and try again.", "")
+    alert = paging_alert(recording)
+    if alert is None or "recovery" not in recording.incident.info.phases:
+        return Outcome("undetermined", "no revert was recorded" if alert else "nothing paged, so nothing could heal")
+    after = readings(recording.incident, alert.rule, "recovery")
+    if not len(after.values) or np.isnan(after.values[-1]):
+        return Outcome("undetermined", f"{alert.entity} has no data at the end of the recovery. Lengthen that phase.")
+    ended = f"{alert.entity} {alert.metric} ended the recovery at {value_text(alert.rule, after.values[-1])}"
+    advice = f"The rule is {alert.threshold}. Lengthen phases.recovery, or look for damage that outlives the revert."
+    return judged([ended] * bool(after.breached[-1]), advice, ended)
+
+
+def _faults(recording: Recording) -> list[Action]:
+    return [action for action in recording.incident.info.actions if action.role == "fault"]
+
+
+def _named(action: Action, detail: str = "") -> str:
+    return f"the {action.kind} fault on {action.entity}" + (f" ({detail})" if detail else "")
+
+
+def _how_far(chain: Chain | None, watched: set[str]) -> list[str]:
+    """Where the damage stopped, short of a page."""
+    if chain is None:
+        return []
+    if reached := sorted(watched & {each.entity for each in chain.victims if each.required}):
+        return [f"{chain.origin} was hit and the damage reached {', '.join(reached)}, but too mildly or too briefly"]
+    causes = {edge.cause for edge in chain.edges if edge.required}
+    last = [each.entity for each in chain.victims if each.entity not in causes]
+    return [f"{chain.origin} was hit, but " + (f"{', '.join(last)} absorbed it" if last else "no caller suffered")]

@@ -1,0 +1,89 @@
+"""Gates on the runs themselves: was everything recorded, on one clock, under the planned load?"""
+
+from collections.abc import Iterator
+
+from faultreel.analysis.measurement import measure
+from faultreel.recording.schemas import SECOND
+from faultreel.recording.store import Recording, Run
+from faultreel.verification.verdict import Outcome, judged
+
+_CLOCK_SLACK = 120 * SECOND
+_FEWEST_ROWS = 20  # fewer than this may well all date from a start-up long before
+_LEAST_SENT, _MOST_LATE_MS = 0.95, 500
+
+
+def is_measurable(recording: Recording) -> bool:
+    return {"baseline", "incident"} <= set(recording.incident.info.phases)
+
+
+def signals(recording: Recording) -> Outcome:
+    manifest = recording.manifest
+    needed = manifest.source == "recorded"
+    if not manifest.complete:
+        return judged([f"the run was cut short ({'; '.join(manifest.problems)})"], "Record it again.", "")
+    if apart := [problem for name, run in _runs(recording) for problem in _out_of_time(name, run)]:
+        return judged(apart[:3], "Set the clocks, and the time zones of whatever wrote the times, and try again.", "")
+    if is_measurable(recording) and (apart := measure(recording).clock_errors):
+        return judged(apart[:3], "Set those machines' clocks, and try again.", "")
+    missing = [problem for name, run in _runs(recording) for problem in _missing(name, run, needed)]
+    present = [table for table in ("spans", "logs", "metrics", "events") if recording.incident.count(table)]
+    advice = "Check that the application exports them over OTLP." if needed else "Import them, or move --onset."
+    return judged(missing, advice, f"{', '.join(present)}: present, and on one clock")
+
+
+def load_pace(recording: Recording) -> Outcome:
+    if recording.manifest.source == "imported":
+        return Outcome("not applicable", "an import has no planned load")
+    paces = {name: run.info.pace for name, run in _runs(recording) if run.info.pace}
+    if len(paces) < len(_runs(recording)):
+        return Outcome("undetermined", "the load generator reported no pace. Record it again.")
+    said = {
+        name: f"the {name} run sent {pace.sent} of {pace.planned} arrivals, 99% within {pace.late_p99_ms:.0f} ms"
+        for name, pace in paces.items()
+    }
+    behind = [
+        said[name]
+        for name, pace in paces.items()
+        if pace.sent < _LEAST_SENT * pace.planned or pace.late_p99_ms > _MOST_LATE_MS
+    ]
+    return judged(behind, "Lower load.rate, or record on a quieter machine.", said["incident"])
+
+
+def _runs(recording: Recording) -> list[tuple[str, Run]]:
+    return [(name, run) for name, run in recording.runs.items() if name in ("incident", "control")]
+
+
+def _missing(name: str, run: Run, every_signal: bool) -> Iterator[str]:
+    seconds = run.frame("aggregates", ["time_ns"])["time_ns"]
+    for phase in ("baseline", "incident"):
+        window = run.info.phases.get(phase)
+        if window is None or not seconds.between(window.start_ns - SECOND, window.end_ns).any():
+            yield f"the {name} run has no spans in its {phase} phase"
+    for table in ("logs", "metrics") if every_signal else ():
+        if not run.count(table):
+            yield f"the {name} run has no {table}"
+
+
+def _out_of_time(name: str, run: Run) -> Iterator[str]:
+    windows = run.info.phases.values()
+    start, end = min((w.start_ns for w in windows), default=0), max((w.end_ns for w in windows), default=0)
+    for signal, table, owner in (
+        ("spans", "aggregates", "entity"),
+        ("logs", "logs", "service"),
+        ("metrics", "metrics", "entity"),
+        ("events", "events", "source"),
+    ):
+        rows = run.frame(table, ["time_ns", owner], categorical=True)
+        rows = rows[rows["time_ns"] > 0]
+        distance = (start - rows["time_ns"]).clip(lower=0) + (rows["time_ns"] - end).clip(lower=0)
+        if distance.min() > _CLOCK_SLACK and (table != "events" or len(rows) >= _FEWEST_ROWS):
+            yield f"the {signal} lie {_duration(distance.min())} outside the {name} run"
+            continue
+        nearest = distance.groupby(rows[owner], observed=True).agg(["min", "size"])
+        for who, gap in nearest.loc[(nearest["min"] > _CLOCK_SLACK) & (nearest["size"] >= _FEWEST_ROWS), "min"].items():
+            yield f"the {signal} of {who} lie {_duration(gap)} outside the {name} run"
+
+
+def _duration(nanoseconds: float) -> str:
+    minutes = nanoseconds / SECOND / 60
+    return f"{minutes:.0f} minutes" if minutes < 90 else f"{minutes / 60:.1f} hours"
