@@ -4,8 +4,23 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
-from faultreel.spec.fields import Cores, Duration, Entity, Model, Offset, Share, Size, Text, checked, lower, plain_key
+from faultreel.spec.fields import (
+    Cores,
+    Duration,
+    Entity,
+    Lower,
+    Model,
+    Offset,
+    Share,
+    Size,
+    Text,
+    checked,
+    lower,
+    plain_key,
+)
 from faultreel.spec.patches import PatchFile
+from faultreel.spec.settings import Probe
+from faultreel.spec.target import RESOLVER, SMALL_NODE
 
 
 class BaseAction(Model):
@@ -104,6 +119,51 @@ class Link(BaseAction):
         return [self.service, self.caller]
 
 
+class SetProbe(BaseAction):
+    """Replace health checks, with a rollout and no commit."""
+
+    needs = frozenset({"kubernetes"})
+
+    kind: Literal["probe"] = "probe"
+    readiness: Probe | None = None
+    liveness: Probe | None = None
+
+    @model_validator(mode="after")
+    def _sets_something(self) -> Self:
+        if self.readiness is None and self.liveness is None:
+            raise ValueError("give 'readiness', 'liveness' or both")
+        return self
+
+
+class DeletePod(BaseAction):
+    """Delete the entity's pods once, with no grace. Kubernetes replaces them."""
+
+    needs = frozenset({"kubernetes"})
+
+    kind: Literal["delete-pod"] = "delete-pod"
+
+
+class Pressure(BaseAction):
+    """Use up the small node's memory or disk, so that the kubelet evicts what runs there."""
+
+    needs = frozenset({"kubernetes", "nodes"})
+
+    kind: Literal["pressure"] = "pressure"
+    service: Entity = Field(SMALL_NODE, pattern=f"^{SMALL_NODE}$")
+    resource: Annotated[Literal["memory", "disk"], Lower]
+
+
+class Dns(BaseAction):
+    """Make CoreDNS lose lookups of the run's own names."""
+
+    needs = frozenset({"kubernetes", "dns"})
+
+    kind: Literal["dns"] = "dns"
+    service: Entity = Field(RESOLVER, pattern=f"^{RESOLVER}$")
+    loss: Annotated[Share, Field(ge=0.1)] = 1
+    """The share of lookups, to the nearest tenth, that wait two seconds for another try. At 1, all fail."""
+
+
 def _plain_kind(data: Any) -> Any:
     if not isinstance(data, dict):
         return data
@@ -111,7 +171,7 @@ def _plain_kind(data: Any) -> Any:
 
 
 Action = Annotated[
-    Deploy | Config | Flag | Kill | Pause | Limit | Scale | Link,
+    Deploy | Config | Flag | Kill | Pause | Limit | Scale | Link | SetProbe | DeletePod | Pressure | Dns,
     Field(discriminator="kind"),
     BeforeValidator(_plain_kind),
     checked("action"),

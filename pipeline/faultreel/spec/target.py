@@ -1,10 +1,11 @@
 """A target: the application that scenarios run on, described as data."""
 
+import re
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue
+from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
@@ -12,6 +13,46 @@ from faultreel.spec.alerts import AlertRule
 from faultreel.spec.fields import Model, Name, suggestion
 from faultreel.spec.reading import read_model
 from faultreel.spec.settings import EntityKind, deployed_entities
+
+RESOLVER = "coredns"
+SMALL_NODE = "reel-worker3"
+"""The worker of kind-config.yaml that can be put under pressure."""
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"'{pattern}' is not a regular expression ({error})") from None
+    return pattern
+
+
+def _stays_in_source(path: str) -> str:
+    if Path(path).is_absolute() or ".." in Path(path).parts:
+        raise ValueError(f"'{path}' is outside the source, so no recording would hold it; move it, or change 'source'")
+    return path
+
+
+Pattern = Annotated[str, AfterValidator(_compiles)]
+InSource = Annotated[str, AfterValidator(_stays_in_source)]
+
+
+class Chart(Model):
+    """A Helm chart: a folder of the source, or a pinned release from a repository."""
+
+    path: InSource | None = None
+    repository: str | None = Field(None, pattern=r"^(https?|oci)://")
+    name: str | None = Field(None, pattern=r"^\w[\w.-]*$")
+    version: str | None = Field(None, pattern=r"^\w[\w.+-]*$")
+    values: InSource | None = None
+    """A values file, from the root of the source. Commits may change it."""
+
+    @model_validator(mode="after")
+    def _names_one_chart(self) -> Self:
+        release = (self.repository, self.name, self.version)
+        if any(release) if self.path else not all(release):
+            raise ValueError("give either 'path', or all of 'repository', 'name' and 'version'")
+        return self
 
 
 class FrontDoor(Model):
@@ -36,7 +77,7 @@ class Flags(Model):
 
 
 class Rewrite(Model):
-    pattern: str
+    pattern: Pattern
     to: str
 
 
@@ -45,14 +86,14 @@ class Scrub(Model):
 
     entities: list[Name] = []
     """Everything from and about these entities."""
-    spans: list[str] = []
+    spans: list[Pattern] = []
     """Spans whose name or attributes match."""
-    logs: list[str] = []
-    metrics: list[str] = []
-    attributes: list[str] = []
+    logs: list[Pattern] = []
+    metrics: list[Pattern] = []
+    attributes: list[Pattern] = []
     """Attribute keys and span event names."""
     rewrites: list[Rewrite] = []
-    giveaways: list[str] = []
+    giveaways: list[Pattern] = []
     """What must not remain: a match fails the leak gate."""
 
 
@@ -60,8 +101,10 @@ class Target(Model):
     name: Name
     source: str = "."
     """The folder that becomes the first commit of the history, from this file's folder."""
-    locustfile: str = "locustfile.py"
+    locustfile: InSource = "locustfile.py"
     """From the root of the source."""
+    chart: Chart | None = None
+    """How it is deployed. Without one, by the files under the source's deploy/ folder."""
     front_door: FrontDoor
     rate: float = Field(20, gt=0)
     """Arrivals a second, where a scenario gives none."""
@@ -83,11 +126,24 @@ class Target(Model):
 
     @cached_property
     def entity_names(self) -> list[str]:
-        return sorted({*deployed_entities(self.source_folder), *self.entities})
+        return sorted({*(() if self.chart else deployed_entities(self.source_folder)), *self.entities})
+
+    @property
+    def known_entities(self) -> list[str]:
+        """What a scenario may name: the target's entities, and those of the cluster that can fail."""
+        return [*self.entity_names, RESOLVER, SMALL_NODE]
 
     @property
     def needs(self) -> frozenset[str]:
-        return frozenset()
+        return frozenset({"kubernetes"} if self.chart else ())
+
+    @model_validator(mode="after")
+    def _lists_its_entities(self) -> Self:
+        if self.chart and self.front_door.entity not in self.entities:
+            raise ValueError(
+                f"list the chart's workloads under 'entities', such as '{self.front_door.entity}: gateway'"
+            )
+        return self
 
 
 def load_target(name: str, folder: Path = Path()) -> Target:
@@ -97,8 +153,10 @@ def load_target(name: str, folder: Path = Path()) -> Target:
     if not path.is_file():
         raise BadInput(f"no target '{name}'; give the path of a target file, or a name: {suggestion(name, bundled)}")
     target = read_model(path, Target).model_copy(update={"folder": path.resolve().parent})
-    if not (target.source_folder / target.locustfile).is_file():
-        raise BadInput(
-            f"{path}: there is no {target.locustfile} in {target.source_folder}; fix 'source' or 'locustfile'"
-        )
+    files: dict[str, str | None] = {"locustfile": target.locustfile}
+    if chart := target.chart:
+        files |= {"chart.path": chart.path and f"{chart.path}/Chart.yaml", "chart.values": chart.values}
+    for key, file in files.items():
+        if file and not (target.source_folder / file).is_file():
+            raise BadInput(f"{path}: there is no {file} in {target.source_folder}; fix 'source' or '{key}'")
     return target

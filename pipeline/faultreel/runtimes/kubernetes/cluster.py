@@ -1,0 +1,173 @@
+"""The life of Faultreel's own kind cluster. Its kubeconfig stays in the cache folder, away from the user's."""
+
+import fcntl
+import hashlib
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from string import Template
+from typing import IO
+
+from faultreel.errors import MachineError
+from faultreel.paths import BUNDLED, cache_dir
+from faultreel.runtimes.kubernetes import image
+from faultreel.runtimes.kubernetes.api import Api, ApiError, Json
+from faultreel.runtimes.kubernetes.commands import run
+from faultreel.runtimes.kubernetes.waiting import wait_until
+from faultreel.runtimes.programs import program
+from faultreel.spec.target import SMALL_NODE
+
+NAME = "reel"
+STORE_FOLDER = "/var/tmp"
+NEEDED_MIB = 3800
+SMALL_NODE_MIB = 900
+SMALL_DISK_MIB = 256
+_RECIPE = "faultreel/recipe"
+_RESET = "`faultreel clean --cluster` deletes it, and the next run makes a new one"
+
+
+def _file(name: str) -> Path:
+    folder = cache_dir() / "cluster"
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    return folder / name
+
+
+def connect(context: str | None) -> Api:
+    """The context that the user named, or else our own cluster."""
+    return Api(None, context) if context else Api(_file("kubeconfig"), f"kind-{NAME}")
+
+
+def hold(name: str, *, alone: bool) -> IO[str]:
+    """Wait for a lock that other runs on this machine honour too. Closing the file lets go."""
+    file = _file(f"{hashlib.sha256(name.encode()).hexdigest()[:12]}.lock").open("w")
+    fcntl.flock(file, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+    return file
+
+
+def docker_memory_mib() -> int:
+    """The memory that Docker has, which must be enough."""
+    try:
+        mib = int(run("reach Docker", "docker", "info", "--format", "{{.MemTotal}}", timeout=30)) >> 20
+    except (MachineError, ValueError):
+        mib = 0
+    if not mib:
+        raise MachineError("the kind runtime needs Docker, which does not answer; start it, or use --runtime local")
+    if mib < NEEDED_MIB:
+        raise MachineError(f"Docker has {mib} MiB of memory, and the cluster needs {NEEDED_MIB}; give it more")
+    return mib
+
+
+def ensure_cluster() -> Api:
+    """Our cluster, with the image on every worker: made now, or the one from an earlier run."""
+    with hold("creation", alone=True):
+        reserved = docker_memory_mib() - SMALL_NODE_MIB
+        config = Template((BUNDLED / "kind-config.yaml").read_text(encoding="utf-8")).substitute(RESERVED_MIB=reserved)
+        node_image = os.environ.get("FAULTREEL_NODE_IMAGE", "")
+        recipe = hashlib.sha256((config + node_image).encode()).hexdigest()[:12]
+        if _file("spoiled").exists() or (_exists() and _recipe_in_use() != recipe):
+            delete_cluster()
+        if not _exists():
+            _create(config, node_image, recipe)
+        api = connect(None)
+        _load_image(api)
+        run(
+            "size the small node's disk",
+            "docker",
+            "exec",
+            SMALL_NODE,
+            "mount",
+            f"-oremount,size={SMALL_DISK_MIB}m",
+            "/tmp",
+        )
+        wait_until(lambda: _unready(api), 120, f"the kind cluster is not ready ({{}}); {_RESET}")
+        return api
+
+
+def delete_cluster() -> bool:
+    """Delete our cluster, and say whether there was one."""
+    if not (_file("kubeconfig").exists() or _file("spoiled").exists()):
+        return False
+    existed = _exists()
+    _kind("delete the kind cluster", "delete", "cluster", "--name", NAME, "--kubeconfig", _file("kubeconfig"))
+    for name in ("kubeconfig", "spoiled"):
+        _file(name).unlink(missing_ok=True)
+    return existed
+
+
+def connect_to_undo(context: str | None) -> Api | None:
+    """As `connect`. With our own cluster gone or down there is nothing to undo: its next use makes it afresh."""
+    if context:
+        return connect(context)
+    if not _file("kubeconfig").exists():
+        return None
+    api = connect(None)
+    try:
+        api.get("/version")
+    except ApiError:
+        _file("spoiled").touch()
+        return None
+    return api
+
+
+def remove_store_data(api: Api, namespace: str) -> None:
+    for node in _workers(api):
+        run("remove the stores' data", "docker", "exec", node["name"], "rm", "-rf", f"{STORE_FOLDER}/{namespace}")
+
+
+def _kind(doing: str, *arguments: str | Path, stdin: str = "") -> str:
+    return run(doing, program("kind"), *arguments, stdin=stdin)
+
+
+def _exists() -> bool:
+    return NAME in _kind("list kind clusters", "get", "clusters").split()
+
+
+def _recipe_in_use() -> str:
+    try:
+        _kind("read its kubeconfig", "export", "kubeconfig", "--name", NAME, "--kubeconfig", _file("kubeconfig"))
+        labels = [node["labels"] for node in _workers(connect(None))]
+    except MachineError as error:
+        raise MachineError(f"the kind cluster '{NAME}' is broken ({error}); {_RESET}") from None
+    if not labels:
+        _file("kubeconfig").unlink()
+        raise MachineError(f"a kind cluster named '{NAME}' exists that Faultreel did not make; delete or rename it")
+    return str(labels[0].get(_RECIPE))
+
+
+def _create(config: str, node_image: str, recipe: str) -> None:
+    _file("spoiled").touch()  # until it is whole, so that a killed run's half-made cluster is replaced
+    options = ["--config=-", "--kubeconfig", str(_file("kubeconfig")), *(["--image", node_image] if node_image else [])]
+    with ThreadPoolExecutor() as pool:
+        building = pool.submit(image.build)
+        _kind("create the kind cluster", "create", "cluster", "--name", NAME, *options, stdin=config)
+        api = connect(None)
+        _label(api, _workers(api), _RECIPE, recipe)
+        _file("spoiled").unlink()
+        building.result()
+
+
+def _load_image(api: Api) -> None:
+    tag = image.own_name().split(":")[1]
+    if lacking := [node for node in _workers(api) if node["labels"].get("faultreel/image") != tag]:
+        image.build()
+        names = ",".join(node["name"] for node in lacking)
+        _kind("load the shop's image", "load", "docker-image", "--name", NAME, "--nodes", names, image.own_name())
+        _label(api, lacking, "faultreel/image", tag)
+
+
+def _workers(api: Api) -> list[Json]:
+    return [node["metadata"] for node in api.items("/api/v1/nodes", labelSelector="placement")]
+
+
+def _label(api: Api, nodes: list[Json], key: str, value: str) -> None:
+    for node in nodes:
+        api.patch(f"/api/v1/nodes/{node['name']}", {"metadata": {"labels": {key: value}}})
+
+
+def _unready(api: Api) -> str:
+    for node in api.items("/api/v1/nodes"):
+        for taint in node["spec"].get("taints", []):
+            if taint["key"].startswith("node.kubernetes.io/"):
+                return f"{node['metadata']['name']} has the taint {taint['key']}"
+    resolver = api.get("/apis/apps/v1/namespaces/kube-system/deployments/coredns")
+    return "" if resolver["status"].get("readyReplicas") else "CoreDNS has no ready pod"

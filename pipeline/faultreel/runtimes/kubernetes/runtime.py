@@ -1,0 +1,173 @@
+"""Runs a target in a namespace of its own."""
+
+import contextlib
+import secrets
+import time
+from typing import Any
+
+from faultreel.errors import BadInput, MachineError
+from faultreel.runtimes import programs
+from faultreel.runtimes.base import Installation, Instance, LinkShape, Runtime
+from faultreel.runtimes.kubernetes import charts, cluster, image, workloads
+from faultreel.runtimes.kubernetes.api import Api, Json
+from faultreel.runtimes.kubernetes.namespace import Namespace, remove_namespace
+from faultreel.runtimes.kubernetes.observer import Observer
+from faultreel.runtimes.kubernetes.pods import Pod
+from faultreel.runtimes.kubernetes.recorder import Recorder
+from faultreel.runtimes.kubernetes.rollouts import await_rollout, await_start
+from faultreel.runtimes.leftovers import Undo
+from faultreel.spec.fields import suggestion
+from faultreel.spec.needs import CLUSTER_WIDE
+from faultreel.spec.settings import Settings
+from faultreel.spec.target import Target
+
+FLUSH_SECONDS = 2.5
+
+
+class KubernetesRuntime(Runtime):
+    name = "kind"
+    namespace: Namespace
+    observer: Observer
+
+    def __init__(self, installation: Installation) -> None:
+        super().__init__(installation)
+        self._teardown = contextlib.ExitStack()
+        self._paused: set[tuple[str, int]] = set()
+
+    @classmethod
+    def prepare(cls, target: Target) -> None:
+        programs.program("kind")
+        image.download()
+        if target.chart and target.chart.repository:
+            charts.download(target.chart)
+
+    @classmethod
+    def diagnose(cls) -> list[tuple[str, bool, str]]:
+        try:
+            docker = True, f"{cluster.docker_memory_mib():,} MiB of memory"
+        except MachineError as error:
+            docker = False, str(error)
+        prepared = programs.is_installed(programs.prefix_of("cluster")) and image.is_downloaded()
+        found = "downloaded" if prepared else "run `faultreel prepare --runtime kind`"
+        return [("Docker", *docker), ("kind, helm and the image's contents", prepared, found)]
+
+    def start(self) -> None:
+        installation, api = self.installation, self._connect()
+        self.namespace = Namespace(api, f"{installation.target.name[:40]}-{secrets.token_hex(3)}")
+        self._application = charts.Application(installation, self.namespace.name, api.get("/version")["gitVersion"])
+        objects = self._application.at(installation.repository.base)
+        for each in objects:
+            self.namespace.path_of(each)
+        entities = workloads.by_entity(objects, workloads.KINDS, installation.target.name)
+        self._create_namespace()
+        self._recorder = Recorder(self.namespace, installation)
+        self._teardown.callback(self._recorder.stop)
+        self._observe(entities)
+        self._recorder.install(workloads.by_entity(objects, ("Service",), installation.target.name))
+        wanted = {entity: self._wanted(entity) for entity in entities}
+        others = [each for each in objects if each["kind"] not in workloads.KINDS]
+        applied = self.namespace.apply([*others, *wanted.values()])
+        self._services = workloads.by_entity(applied, ("Service",), installation.target.name)
+        await_start(self.observer, wanted)
+        self._recorder.start_copying()
+        self._teardown.callback(time.sleep, FLUSH_SECONDS)  # for the exporters' last batches
+        self.observer.start_measuring()
+
+    def stop(self) -> None:
+        self._teardown.close()
+
+    @property
+    def front_door(self) -> str:
+        door = self.installation.target.front_door
+        return self._recorder.url(self._address(door.entity)[0], door.port)
+
+    def settings(self, entity: str) -> Settings:
+        return (
+            workloads.settings_of(self._wanted(entity)) if self.installation.target.chart else super().settings(entity)
+        )
+
+    def roll(self, entity: str) -> None:
+        workload = self._wanted(entity)
+        used = str(workload["spec"]["template"]["spec"])
+        maps = [each for each in self._application.at(self.pins[entity]) if each["kind"] == "ConfigMap"]
+        self.namespace.apply([*(each for each in maps if repr(each["metadata"]["name"]) in used), workload])
+        await_rollout(self.namespace, self.observer, entity, workload)
+
+    def instances(self, entity: str) -> list[Instance]:
+        return [
+            Instance(
+                pod.name,
+                pod.commit,
+                pod.ready,
+                paused=(pod.name, pod.restarts) in self._paused,
+                restarts=pod.restarts,
+                **workloads.env_and_limits(pod.main),
+            )
+            for pod in self.observer.pods(entity)
+            if not pod.draining
+        ]
+
+    def kill(self, entity: str) -> None:
+        self._signal(entity, "KILL")
+
+    def set_paused(self, entity: str, paused: bool) -> None:
+        signalled = {(pod.name, pod.restarts) for pod in self._signal(entity, "STOP" if paused else "CONT")}
+        self._paused = self._paused | signalled if paused else self._paused - signalled
+
+    def shape_link(self, caller: str, callee: str, shape: LinkShape) -> LinkShape:
+        return self._recorder.shape_link(caller, callee, shape)
+
+    def request(self, entity: str, method: str, path: str, body: Any = None, port: int | None = None) -> Any:
+        host, first_port = self._address(entity)
+        try:
+            return self._recorder.request(host, port or first_port, method, path, body)
+        except MachineError as error:
+            raise MachineError(f"{entity}: {error}") from None
+
+    def _connect(self) -> Api:
+        choices, reach = self.installation.cluster, self.installation.needs & CLUSTER_WIDE
+        if choices.context and reach and not choices.allow_cluster_faults:
+            raise BadInput(
+                f"a fault in {' and '.join(sorted(reach))} reaches beyond its namespace, and Faultreel did not make "
+                f"the cluster {choices.context}; add --allow-cluster-faults if it may be harmed"
+            )
+        self._teardown.enter_context(cluster.hold(f"use {choices.context}", alone=bool(reach)))
+        return cluster.connect(choices.context) if choices.context else cluster.ensure_cluster()
+
+    def _create_namespace(self) -> None:
+        choices, name = self.installation.cluster, self.namespace.name
+        undo = Undo(f"the namespace {name}", remove_namespace, context=choices.context, name=name)
+        self._teardown.callback(undo.abandon if choices.keep else undo.run)
+        self.namespace.create()
+
+    def _observe(self, entities: dict[str, Json]) -> None:
+        target = self.installation.target
+        kinds = target.entities if target.chart else {entity: self.settings(entity).kind for entity in entities}
+        owners = {workload["metadata"]["name"]: entity for entity, workload in entities.items()}
+        self.observer = Observer(self.namespace, self.installation.spool, kinds, owners)
+        self._teardown.callback(self.observer.stop)
+        self.observer.start()
+
+    def _wanted(self, entity: str) -> Json:
+        commit = self.pins[entity]
+        known = workloads.by_entity(self._application.at(commit), workloads.KINDS, self.installation.target.name)
+        if entity not in known:
+            raise BadInput(f"the chart has no Deployment or StatefulSet for '{entity}'; {suggestion(entity, known)}")
+        return workloads.fitted(known[entity], entity, commit, self.overrides[entity], self._recorder.aliases(entity))
+
+    def _address(self, entity: str) -> tuple[str, int]:
+        """Its Service's first port, and its address where it has one, which a DNS fault leaves alone."""
+        if entity not in self._services:
+            raise BadInput(f"the chart has no Service for '{entity}'; {suggestion(entity, self._services)}")
+        name, spec = self._services[entity]["metadata"]["name"], self._services[entity]["spec"]
+        return name if spec.get("clusterIP", "None") == "None" else spec["clusterIP"], spec["ports"][0]["port"]
+
+    def _signal(self, entity: str, signal: str) -> list[Pod]:
+        running = [pod for pod in self.observer.pods(entity) if pod.running and not pod.draining]
+        for pod in running:
+            path, container = f"{self.namespace.path}/pods/{pod.name}", pod.main["name"]
+            if "not found in $PATH" in self.namespace.api.execute(path, container, f"kill -s {signal} -- -1"):
+                raise BadInput(
+                    f"the image of {entity} has no shell to send signals from; use a delete-pod or link fault"
+                )
+        return running
