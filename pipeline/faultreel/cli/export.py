@@ -1,0 +1,46 @@
+"""The command that turns recordings into a Harbor dataset."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faultreel.cli.common import AsJson, print_json
+
+
+def export(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The dataset's folder. An earlier export there is replaced.")
+    ],
+    recordings: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[REC]...", help="Folders or scenario names. By default, every verified cascade."),
+    ] = None,
+    budget: Annotated[
+        str, typer.Option(metavar="SIZE", help="The most that a task's workdir holds, or full.")
+    ] = "256KB",
+    rename: Annotated[bool, typer.Option("--rename", help="Give the entities other names.")] = False,
+    keep_private: Annotated[
+        bool, typer.Option("--keep-private", help="Leave secrets and personal data as they were recorded.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write Harbor tasks, dataset.toml and job configs, and print their audit."""
+    from faultreel.datasets.audit.report import describe
+    from faultreel.datasets.export import KEY_FILE, export_dataset
+    from faultreel.recording.store import find_recording
+    from faultreel.tasks.scrubbing.scrubber import Disguise
+    from faultreel.tasks.workdir import parse_budget
+
+    size = parse_budget(budget)
+    found = [find_recording(name) for name in recordings or ()]
+    dataset = export_dataset(found, out, size, Disguise(rename=rename, redact=not keep_private))
+    if as_json:
+        print_json({"folder": out, "tasks": dataset.tasks, "audit": dataset.audit.as_json()})
+        return
+    print(describe(dataset.audit), end="\n\n")
+    for name, task in dataset.tasks.items():
+        replaced = ", ".join(f"{count} {kind}" for kind, count in task["replaced"].items()) or "nothing"
+        size_kb = task["workdir_bytes"] / 1000
+        print(f"{out / name}  {task['scenario']}, {task['difficulty']}, {size_kb:.0f} KB; replaced {replaced}")
+    print(f"{out / KEY_FILE} names each task's scenario. Keep it from the agents.")

@@ -1,0 +1,94 @@
+"""Recordings as a Harbor dataset: the tasks, dataset.toml, job configs, and the key to the tasks' names."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from faultreel.analysis.label import Label, current_label
+from faultreel.datasets.audit.audit import Audit, audit_dataset
+from faultreel.errors import BadInput, Refused
+from faultreel.recording.store import Recording, newest_verified, recorded_runs
+from faultreel.tasks.layout import Record
+from faultreel.tasks.output import digest, write_files
+from faultreel.tasks.render import Task, render_task
+from faultreel.tasks.scrubbing.scrubber import DEFAULT_DISGUISE, Disguise
+from faultreel.tasks.workdir import DEFAULT_BUDGET, Files
+from faultreel.templating import render
+from faultreel.verification.agreement import chain_agrees
+from faultreel.verification.run_gates import signals
+
+KEY_FILE = "key.json"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    folder: Path
+    tasks: dict[str, Record]  # by name: the scenario, and what task.toml says of it
+    audit: Audit
+
+
+def export_dataset(
+    recordings: Sequence[Recording],
+    out: Path,
+    budget: int | None = DEFAULT_BUDGET,
+    disguise: Disguise = DEFAULT_DISGUISE,
+) -> Dataset:
+    """With no recordings, every verified cascade. Nothing is written unless all of them make a task."""
+    labelled = [(recording, _trusted_label(recording)) for recording in recordings] or _verified_cascades()
+    tasks, key = {}, {}
+    for recording, label in labelled:
+        task = render_task(recording, label, budget, disguise)
+        tasks[task.name] = task
+        manifest = recording.manifest
+        key[task.name] = {
+            "scenario": manifest.scenario,
+            "run": recording.folder.resolve().name,
+            "source": manifest.source,
+        }
+
+    with tempfile.TemporaryDirectory() as scratch:
+        write_files(Path(scratch), _in_folders(list(tasks.values())))
+        audit = audit_dataset(Path(scratch))
+    rated = [tasks[audited.name].rated(audited.tier) for audited in audit.tasks]
+    digests = {task.name: harbor_digest(task.files) for task in rated}
+    files = _in_folders(rated) | {KEY_FILE: (json.dumps(key, indent=2, sort_keys=True) + "\n").encode()}
+    for name in ("dataset.toml", "smoke.yaml", "models.yaml"):
+        files[name] = render(f"jobs/{name}.j2", digests=digests).encode()
+    write_files(out, files)
+    return Dataset(out, {task.name: key[task.name] | task.metadata for task in rated}, audit)
+
+
+def harbor_digest(files: Files) -> str:
+    """The content hash that `harbor sync` gives a task."""
+    return digest("".join(f"{path}\0{digest(files[path])}\n" for path in sorted(files)).encode())
+
+
+def _in_folders(tasks: list[Task]) -> Files:
+    return {f"{task.name}/{path}": data for task in tasks for path, data in task.files.items()}
+
+
+def _trusted_label(recording: Recording) -> Label:
+    folder, imported = recording.folder, recording.manifest.source == "imported"
+    if not imported and not recording.verified:
+        raise Refused(f"{folder} is not verified. Run `faultreel verify {folder}`, which says what to change.")
+    label = current_label(recording)
+    if imported and not label.accepted:
+        raise Refused(
+            f"{folder} is an import, so no control run vouches for its label. Read `faultreel label {folder}`, "
+            "and accept it with --accept --by NAME, or --accept --model NAME."
+        )
+    # The verdict may be older than the label's last edit, and no acceptance makes up for clocks that disagree.
+    gates = [chain_agrees(recording, label), *([signals(recording)] if imported else [])]
+    if failed := [gate.detail for gate in gates if gate.status == "failed"]:
+        raise Refused(f"{folder} can't be exported: {failed[0]}")
+    return label
+
+
+def _verified_cascades() -> list[tuple[Recording, Label]]:
+    newest = filter(None, map(newest_verified, recorded_runs().values()))
+    cascades = [(recording, label) for recording in newest if (label := _trusted_label(recording)).chain]
+    if not cascades:
+        raise BadInput("There is no verified recording under ./recorded. Name one, or make one: `faultreel record`.")
+    return cascades

@@ -1,0 +1,150 @@
+"""Which traces a task shows. The choice never sees the label, and reads only the spans' narrow columns.
+
+A stratum is an operation, an outcome and a phase. Strata that grew at the onset weigh most, and their healthy
+counterparts next. Traces are then picked one by one, each for what it adds to the strata that are still thin.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from faultreel.recording.schemas import MISSING
+from faultreel.recording.store import Run
+from faultreel.tasks.masking import mask
+from faultreel.tasks.scrubbing.scrubber import Scrubber
+from faultreel.tasks.window import TaskWindow
+
+Ints = NDArray[np.integer]
+Floats = NDArray[np.floating]
+Flags = NDArray[np.bool_]
+
+OK, SLOW, STALLED, FAILED = range(4)
+_WEIGHT = np.array([0.3, 0.05, 0.4, 0.8])  # of a stratum, by its outcome
+_WEIGHT_OF_GROWTH = np.array([0.0, 3.0, 8.0, 8.0])
+_CANDIDATES_PER_STRATUM = 100
+_MOST_CANDIDATES = 6000
+_MOST_PICKED = 300  # the strata are covered by then, and further traces come in seeded order
+_USUAL_MS = 50.0  # of an operation that the baseline doesn't have
+_LATE_MS = 1000.0
+
+
+@dataclass(frozen=True)
+class TraceOrder:
+    """Traces, most telling first, and how to find their spans."""
+
+    traces: Ints
+    sizes: Ints
+    trace_of_row: Ints  # -1 for a span that no task shows
+    waited_ms: dict[int, float]  # by row: how long a consumer's message lay in its queue
+
+    def rows(self, first: int, last: int) -> Ints:
+        return np.flatnonzero(np.isin(self.trace_of_row, self.traces[first:last]))
+
+
+def order_traces(run: Run, window: TaskWindow, scrubber: Scrubber, seed: int) -> TraceOrder:
+    def column(name: str) -> NDArray[np.generic]:
+        return np.asarray(run.arrow("spans", [name])[name])
+
+    trace, parent, link = (column(name).astype(np.int32) for name in ("trace_no", "parent_row", "link_row"))
+    start, end = (column(name).astype(np.int64, copy=False) for name in ("start_ns", "end_ns"))
+    operation, service_of, hidden = _operations(run, scrubber)
+
+    # A span that had not ended by the revert is left out, as it would be from a backend at that moment.
+    shown = (start < window.end) & (end <= window.revert)
+    unfit = (start < window.start) | (shown & (parent >= 0) & ~shown[parent.clip(0)])
+    shown &= ~_any_by_trace(trace, unfit)[trace]
+    counted = shown & ~hidden[operation]
+    sizes = np.bincount(trace[counted], minlength=trace.max(initial=0) + 1)
+
+    linked = np.flatnonzero(link >= 0)
+    waited = (start[linked] - end[link[linked]]).clip(0) / 1e6
+    took = ((end - start) / 1e6).astype(np.float32)
+    took[linked] += np.where(waited > _LATE_MS, waited, 0)
+    during = start >= window.onset
+    outcome = _outcomes(operation, took, column("error").astype(bool), counted & ~during)
+    stratum = (operation * 8 + during * np.int32(4) + outcome)[counted]
+
+    lot = np.random.default_rng(seed).random(len(sizes))
+    # A trace with a missing parent is worth showing only where whole ones can't tell the same.
+    cut = _any_by_trace(trace, parent == MISSING)
+    picked = _pick(trace[counted], stratum, service_of, lot, cost=np.sqrt(sizes + 3) * np.where(cut, 4, 1))
+    rest = np.setdiff1d(np.flatnonzero(sizes), picked, assume_unique=True)
+    order = np.concatenate([picked, rest[np.argsort(lot[rest] + cut[rest])]])
+    waits = dict(zip(linked.tolist(), waited.tolist(), strict=True))
+    return TraceOrder(order, sizes[order], np.where(shown, trace, -1), waits)
+
+
+def _any_by_trace(trace: Ints, flagged: Flags) -> Flags:
+    return np.bincount(trace[flagged], minlength=trace.max(initial=0) + 1) > 0
+
+
+def _operations(run: Run, scrubber: Scrubber) -> tuple[Ints, Ints, Flags]:
+    """Each span's operation (service, peer and masked name); each operation's service, and whether it is hidden."""
+    key, parts = np.zeros(run.count("spans"), np.int64), []
+    for column in ("service", "peer", "name"):
+        values = run.arrow("spans", [column], categorical=True)[column].combine_chunks()
+        distinct = (mask(values.dictionary) if column == "name" else values.dictionary).dictionary_encode()
+        key = key * len(distinct.dictionary) + np.asarray(distinct.indices)[np.asarray(values.indices)]
+        parts.append(distinct.dictionary)
+    operation, keys = pd.factorize(key)
+    service, peer, name = np.unravel_index(keys, [max(len(part), 1) for part in parts])
+
+    def hidden_entity(names: pa.Array) -> Flags:
+        return np.array([not scrubber.shows(entity) for entity in names.to_pylist()], bool)
+
+    hidden_name = np.array([scrubber.hides_span(text) for text in parts[2].to_pylist()], bool)
+    hidden = hidden_entity(parts[0])[service] | hidden_entity(parts[1])[peer] | hidden_name[name]
+    return operation.astype(np.int32), service, hidden
+
+
+def _outcomes(operation: Ints, took_ms: Floats, failed: Flags, baseline: Flags) -> Ints:
+    rows = np.flatnonzero(baseline & ~failed)
+    rows = rows[:: len(rows) // 300_000 + 1]
+    measured = pd.Series(took_ms[rows]).groupby(operation[rows]).quantile(0.9)
+    usual = measured.reindex(range(operation.max(initial=0) + 1), fill_value=_USUAL_MS).to_numpy(np.float32)
+    slow, stalled = took_ms > (2 * usual + 5)[operation], took_ms > (4 * usual + 80)[operation]
+    return np.select([failed, stalled, slow], [np.int8(FAILED), np.int8(STALLED), np.int8(SLOW)], np.int8(OK))
+
+
+def _weights(counts: Ints, service_of: Ints) -> Floats:
+    """From the number of spans by operation, phase and outcome, to a weight for each."""
+    totals = counts.sum(axis=2)
+    shares = counts / totals.clip(1)[:, :, None]
+    growth = (shares[:, 1] - shares[:, 0]).clip(0) * counts[:, 1] / (counts[:, 1] + 3)
+    weights = np.tile(_WEIGHT, (len(counts), 2, 1))
+    weights[:, 1] += _WEIGHT_OF_GROWTH * np.sqrt(growth)
+    traffic = (totals + 5) / totals.sum(axis=0).clip(1)
+    weights[:, 1, OK] += 2 * (traffic[:, 1] / traffic[:, 0] - 1.5).clip(0, 1)
+    weights[:, 0, OK] += 0.25 * weights[:, 1].max(axis=1)
+    # Having many operations must not earn a service more of the task.
+    fair: Floats = weights / np.sqrt(np.bincount(service_of))[service_of, None, None]
+    return fair.ravel()
+
+
+def _pick(trace: Ints, stratum: Ints, service_of: Ints, lot: Floats, cost: Floats) -> Ints:
+    counts = np.bincount(stratum, minlength=len(service_of) * 8)
+    weights = _weights(counts.reshape(-1, 2, 4), service_of)
+    # A trace's lot times a stratum's size is about its rank there, which spares sorting all spans.
+    rank = np.full(len(lot), np.inf)
+    np.minimum.at(rank, trace, lot[trace] * (counts / np.sqrt(weights))[stratum])
+    candidates = np.flatnonzero(rank < _CANDIDATES_PER_STRATUM)
+    candidates = candidates[np.argsort(rank[candidates], kind="stable")[:_MOST_CANDIDATES]]
+
+    place = np.full(len(lot), -1, np.int32)
+    place[candidates] = np.arange(len(candidates))
+    rows = np.flatnonzero(place[trace] >= 0)
+    present, columns = np.unique(stratum[rows], return_inverse=True)
+    covers = csr_array((np.ones(len(rows)), (place[trace[rows]], columns)), (len(candidates), len(present))).sign()
+
+    worth, covered, picked = 1 / cost[candidates], np.zeros(len(present)), []
+    for _ in range(min(len(candidates), _MOST_PICKED)):
+        # Rounded, so that the last bits of a sum can't pick another trace on another machine.
+        best = int(np.argmax((covers @ (weights[present] / (1 + covered) ** 2) * worth).round(9)))
+        covered[covers.indices[covers.indptr[best] : covers.indptr[best + 1]]] += 1
+        worth[best] = -1
+        picked.append(best)
+    return candidates[picked]

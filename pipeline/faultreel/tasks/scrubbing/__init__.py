@@ -1,0 +1,1 @@
+"""What never reaches a task: secrets, personal data, and traces of the recorder and of fault flags."""

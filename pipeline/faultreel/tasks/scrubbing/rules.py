@@ -1,0 +1,122 @@
+"""What to remove from one recording: its target's rules, and what its own data tells."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from faultreel.errors import BadInput
+from faultreel.paths import BUNDLED
+from faultreel.recording.store import Recording, Run
+from faultreel.spec.target import Scrub, Target, load_target
+from faultreel.tasks.scrubbing.host import HOME_FOLDER
+
+_FLAG_CONVENTION = r"feature[_.]flag"
+_FLAG_NAME_KEYS = ("feature_flag.key", "feature_flag_key")
+_NOBODY_IN_PARTICULAR = {"root", "app", "node", "user", "admin", "nobody", "nonroot", "service", "worker", "runner"}
+
+
+@dataclass(frozen=True)
+class Rules:
+    entities: frozenset[str]  # those that a task may show
+    hidden_entities: frozenset[str]
+    hides_flag_changes: bool
+    spans: re.Pattern[str]
+    logs: re.Pattern[str]
+    metrics: re.Pattern[str]
+    attributes: re.Pattern[str]
+    rewrites: list[tuple[re.Pattern[str], str]]
+    erased: re.Pattern[str]  # names of flags and of the machine's users, wherever they stand
+    giveaways: re.Pattern[str]
+
+
+@lru_cache(maxsize=4)
+def rules_for(recording: Recording) -> Rules:
+    run = recording.incident
+    listed = run.frame("entities", ["name", "kind", "node"])
+    names = {*listed["name"], *listed["node"]}.union(
+        *(_distinct(run, "aggregates", end) for end in ("entity", "peer"))
+    ) - {""}
+    target = _target_of(recording, names)
+    scrub = target.scrub if target else Scrub()
+    unwanted = {_stem(name) for name in scrub.entities}
+    hidden = {name for name in names if _stem(name) in unwanted} | set(scrub.entities)
+    hidden |= set(listed["name"][listed["kind"] == "monitor"])
+
+    ordinary = {name.lower() for name in names}
+    flags = whole_words(name for name in _flag_names(run) if name.lower() not in ordinary)
+    users = whole_words(name for name in _user_names(run) if name.lower() not in ordinary | _NOBODY_IN_PARTICULAR)
+    return Rules(
+        entities=frozenset(names - hidden),
+        hidden_entities=frozenset(hidden),
+        hides_flag_changes=bool(target and target.flags and target.flags.entity in hidden),
+        spans=any_of([*scrub.spans, _FLAG_CONVENTION]),
+        logs=any_of([*scrub.logs, *flags, _FLAG_CONVENTION]),
+        metrics=any_of([*scrub.metrics, *flags, _FLAG_CONVENTION]),
+        attributes=any_of([*scrub.attributes, *flags, _FLAG_CONVENTION]),
+        rewrites=[(any_of([rewrite.pattern]), rewrite.to) for rewrite in scrub.rewrites],
+        erased=any_of([*flags, *users]),
+        giveaways=any_of(scrub.giveaways),
+    )
+
+
+def any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    try:
+        return re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)", re.IGNORECASE)
+    except re.error as error:
+        raise BadInput(f"A scrub rule of the target is not a regular expression ({error}). Correct it.") from None
+
+
+def whole_words(words: Iterable[str]) -> list[str]:
+    return [rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])" for word in sorted(words, key=lambda w: (-len(w), w))]
+
+
+def _target_of(recording: Recording, names: set[str]) -> Target | None:
+    """An import has no target, but is a bundled one's data when it has most of its names from that one."""
+    if recording.manifest.target:
+        return Target.model_validate(recording.manifest.target)
+    stems = {_stem(name) for name in names}
+    targets = [load_target(path.stem) for path in sorted((BUNDLED / "targets").glob("*.yaml"))]
+
+    def shared(target: Target) -> int:
+        return len(stems & {_stem(name) for name in (*target.entity_names, *target.scrub.entities)})
+
+    closest = max(targets, key=shared, default=None)
+    return closest if closest and shared(closest) >= min(len(stems) / 2, 6) else None
+
+
+def _stem(name: str) -> str:
+    """The same for product-catalog and productcatalogservice."""
+    return re.sub(r"[-_]|service$", "", name.lower())
+
+
+def _flag_names(run: Run) -> set[str]:
+    return {
+        name
+        for attributes in _attribute_columns(run)
+        for name in attributes.items.filter(pc.is_in(attributes.keys, pa.array(_FLAG_NAME_KEYS))).unique().to_pylist()
+        if len(name or "") > 2
+    }
+
+
+def _attribute_columns(run: Run) -> Iterator[pa.MapArray]:
+    for table in ("spans", "logs", "metrics"):
+        for batch in run.batches(table, ["attributes", "events"] if table == "spans" else ["attributes"]):
+            yield batch["attributes"]
+            if table == "spans":
+                yield batch["events"].flatten().field("attributes")
+
+
+def _user_names(run: Run) -> set[str]:
+    resources = _distinct(run, "spans", "resource") | _distinct(run, "logs", "resource")
+    owners = {json.loads(resource or "{}").get("process.owner") for resource in resources}
+    homes = {name for text in resources | _distinct(run, "processes", "command") for name in HOME_FOLDER.findall(text)}
+    return {name for name in owners | homes if isinstance(name, str) and len(name) > 2}
+
+
+def _distinct(run: Run, table: str, column: str) -> set[str]:
+    return {value for batch in run.batches(table, [column]) for value in batch[column].unique().to_pylist()}

@@ -1,0 +1,68 @@
+"""Applies a recording's rules to the strings that go into its task. Each distinct string is worked on once."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from faultreel.recording.store import Recording
+from faultreel.tasks.layout import clip
+from faultreel.tasks.scrubbing.host import plain_name, without_host
+from faultreel.tasks.scrubbing.private import Redactor
+from faultreel.tasks.scrubbing.renaming import Renaming
+from faultreel.tasks.scrubbing.rules import rules_for
+from faultreel.tasks.window import fingerprint
+
+LINE_LENGTH = 240
+_LOOKAHEAD = 4000  # read past a cut, so that a secret which lies across it is still recognised
+
+
+@dataclass(frozen=True)
+class Disguise:
+    rename: bool = False
+    redact: bool = True
+
+
+DEFAULT_DISGUISE = Disguise()
+
+
+class Scrubber:
+    def __init__(self, recording: Recording, disguise: Disguise) -> None:
+        self.rules = rules_for(recording)
+        seed = fingerprint(recording)
+        self._redactor = Redactor(seed, self.rules.entities) if disguise.redact else None
+        self._renaming = Renaming(map(plain_name, self.rules.entities), seed) if disguise.rename else None
+        self._imported = recording.manifest.source == "imported"
+        self.text = cache(self._text)
+        self.name = cache(self._name)
+        self.attribute = cache(self._attribute)
+        self.hides_span = cache(self._hides_span)
+
+    def shows(self, entity: str) -> bool:
+        return entity not in self.rules.hidden_entities
+
+    def author(self, name: str) -> str:
+        """A recorded history is written by team handles, and an imported one by people."""
+        if name and self._imported and self._redactor:
+            return self._redactor.placeholder("person", name)
+        return self.text(name)
+
+    def _name(self, entity: str) -> str:
+        return self._renamed(plain_name(entity))
+
+    def _text(self, text: str, length: int = LINE_LENGTH, key: str = "") -> str:
+        text = text[: length + _LOOKAHEAD]
+        for pattern, replacement in self.rules.rewrites:
+            text = pattern.sub(replacement, text)
+        if self._redactor:
+            text = self._redactor.attribute(key, text) if key else self._redactor.text(text)
+        return clip(self._renamed(self.rules.erased.sub("...", without_host(text))), length)
+
+    def _attribute(self, key: str, value: str) -> tuple[str, str] | None:
+        if self.rules.attributes.search(key):
+            return None
+        return self.text(key), self.text(value, LINE_LENGTH, key)
+
+    def _hides_span(self, name_or_value: str) -> bool:
+        return bool(self.rules.spans.search(name_or_value[:_LOOKAHEAD]))
+
+    def _renamed(self, text: str) -> str:
+        return self._renaming.text(text) if self._renaming else text

@@ -1,0 +1,97 @@
+"""The files that an agent investigates, within a byte budget. Nothing here knows the label."""
+
+import math
+from functools import lru_cache
+
+from faultreel.analysis.alerts import paging_alert
+from faultreel.errors import BadInput
+from faultreel.recording.store import Recording
+from faultreel.spec.fields import parse_size
+from faultreel.tasks.alert import alert_file
+from faultreel.tasks.context import Context
+from faultreel.tasks.logs import Logs
+from faultreel.tasks.metrics import Metrics
+from faultreel.tasks.sampling import order_traces
+from faultreel.tasks.scrubbing.scrubber import DEFAULT_DISGUISE, Disguise, Scrubber
+from faultreel.tasks.service_map import read_entities, service_map
+from faultreel.tasks.traces import Traces
+from faultreel.tasks.window import fingerprint, task_window
+
+Files = dict[str, bytes]
+
+DEFAULT_BUDGET = 256_000
+LARGEST_BUDGET = 100_000_000
+MOST_ROWS_IN_FULL = 600_000
+
+
+def parse_budget(text: str) -> int | None:
+    """Bytes from a size such as 256KB, or None from `full`."""
+    if text.strip().lower() == "full":
+        return None
+    try:
+        budget = int(parse_size(text))
+    except (ValueError, OverflowError):
+        raise BadInput(f"'{text}' is not a budget. Write a size such as 256KB, or full.") from None
+    if not 0 < budget <= LARGEST_BUDGET:
+        raise BadInput(f"A budget must be above 0 and at most {LARGEST_BUDGET // 10**6}MB, or full.")
+    return budget
+
+
+class Workdir:
+    """Reads a recording once, and renders it at any budget."""
+
+    def __init__(self, recording: Recording, disguise: Disguise = DEFAULT_DISGUISE) -> None:
+        self._run = run = recording.incident
+        alert = paging_alert(recording) if "incident" in run.info.phases else None
+        window = task_window(recording, alert.fired_ns if alert else 0)
+        self.scrubber = scrubber = Scrubber(recording, disguise)
+        seed = int(fingerprint(recording)[:16], 16)
+
+        traffic = run.frame("aggregates")
+        traffic = traffic[traffic["time_ns"].between(window.start, window.end - 1)]
+        traffic = traffic[traffic["entity"].isin(scrubber.rules.entities)]
+        entities = read_entities(recording, traffic, window, scrubber)
+        self._whole = {
+            "alert.json": alert_file(alert, traffic, window, scrubber, seed),
+            "service_map.json": service_map(entities, window, scrubber),
+        }
+        self._context = Context(run, window, scrubber)
+        self._metrics = Metrics(run, entities, traffic, window, scrubber)
+        self._logs = Logs(run, window, scrubber, seed)
+        self._traces = Traces(run, order_traces(run, window, scrubber, seed), scrubber)
+
+    def files(self, budget: int | None) -> Files:
+        """Each file may take a share of what is left. Only the alert and the map, never cut, can pass the budget."""
+        if budget is None and self._run.count("spans") + self._run.count("logs") > MOST_ROWS_IN_FULL:
+            raise BadInput(
+                f"A full task holds at most {MOST_ROWS_IN_FULL:,} spans and log lines, and this recording has more. "
+                "Give a size as the budget, such as 10MB."
+            )
+        files = dict(self._whole)
+
+        def left(share: float) -> float:
+            return math.inf if budget is None else share * max(budget - size_of(files), 0)
+
+        files["context/deploys.json"] = self._context.deploys(left(0.1))
+        files["context/flags.json"] = self._context.flags(left(0.05))
+        files["context/commits.json"] = self._context.commits(left(0.2))
+        files["events.json"] = self._context.events(left(0.06))
+        files["patterns.json"] = self._logs.patterns(left(0.08))
+        files["metrics.csv"] = self._metrics.within(left(0.38))
+        files["traces.json"], trace_ids = self._traces.within(left(0.88))
+        files["logs.ndjson"] = self._logs.lines(left(1), trace_ids)
+        return dict(sorted(files.items()))
+
+
+@lru_cache(maxsize=1)
+def workdir_of(recording: Recording, disguise: Disguise) -> Workdir:
+    """Verifying and then rendering a recording read it only once."""
+    return Workdir(recording, disguise)
+
+
+def build_workdir(recording: Recording, budget: int | None = DEFAULT_BUDGET) -> Files:
+    return workdir_of(recording, DEFAULT_DISGUISE).files(budget)
+
+
+def size_of(files: Files) -> int:
+    return sum(map(len, files.values()))

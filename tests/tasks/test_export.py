@@ -1,0 +1,95 @@
+"""`faultreel export`, from recordings to a dataset."""
+
+import json
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+
+from faultreel.analysis.label import accept_label
+from faultreel.datasets.export import export_dataset, harbor_digest
+from faultreel.errors import BadInput, Refused
+from faultreel.recording.store import Recording
+from faultreel.verification.verify import draft_label
+from support.simulated_incident import simulate
+
+
+def contents(folder: Path) -> dict[str, bytes]:
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_dataset_has_opaque_tasks_their_digests_and_jobs(recording: Recording, tmp_path: Path) -> None:
+    dataset = export_dataset([recording], tmp_path)
+    (name,) = dataset.tasks
+    task = contents(tmp_path / name)
+
+    assert re.fullmatch("incident-[0-9a-f]{10}", name)
+    assert not any(b"pool-shrink" in data for data in task.values())
+    assert json.loads((tmp_path / "key.json").read_text())[name]["scenario"] == "pool-shrink"
+    assert tomllib.loads((tmp_path / "dataset.toml").read_text())["tasks"] == [
+        {"name": f"faultreel/{name}", "digest": f"sha256:{harbor_digest(task)}"}
+    ]
+    assert tomllib.loads(task["task.toml"].decode())["metadata"]["difficulty"] == dataset.audit.tasks[0].tier
+    assert not any(dataset.audit.tasks[0].problems.values())
+    assert yaml.safe_load((tmp_path / "models.yaml").read_text())["n_attempts"] == 3
+
+
+def test_another_process_exports_the_same_bytes(tmp_path: Path) -> None:
+    recording = simulate(tmp_path / "recorded/pool-shrink/1")
+    export_dataset([recording], tmp_path / "first")
+
+    command = [Path(sys.executable).with_name("faultreel"), "export", "pool-shrink", "--out", "second"]
+    printed = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
+    assert contents(tmp_path / "first") == contents(tmp_path / "second")
+    assert "Audit of 1 task" in printed
+
+
+def test_by_default_every_verified_cascade_is_exported(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("faultreel.recording.store.BUNDLED", tmp_path)
+    (simulate(tmp_path / "recorded/slow-disk/1", scenario="slow-disk", seed=1).folder / "verdict.json").unlink()
+    with pytest.raises(BadInput, match="no verified recording"):
+        export_dataset([], tmp_path / "out")
+
+    simulate(tmp_path / "recorded/pool-shrink/1")
+    assert [task["scenario"] for task in export_dataset([], tmp_path / "out").tasks.values()] == ["pool-shrink"]
+
+
+def test_an_unverified_recording_is_refused(tmp_path: Path) -> None:
+    recording = simulate(tmp_path / "recording")
+    (recording.folder / "verdict.json").unlink()
+
+    with pytest.raises(Refused, match="not verified"):
+        export_dataset([recording], tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_label_changed_after_the_verdict_is_refused(tmp_path: Path) -> None:
+    recording = simulate(tmp_path / "recording")
+    (recording.folder / "label.yaml").write_text("chain: {origin: search}\n")
+
+    with pytest.raises(Refused, match="can't be exported"):
+        export_dataset([recording], tmp_path / "out")
+
+
+def test_an_import_needs_an_accepted_label_and_says_whose(tmp_path: Path) -> None:
+    recording = simulate(tmp_path / "recording", source="imported")
+    draft_label(recording)
+    with pytest.raises(Refused, match="--accept"):
+        export_dataset([recording], tmp_path / "out")
+
+    accept_label(recording, 'model "x"', person=False)
+    (name,) = export_dataset([recording], tmp_path / "out").tasks
+    metadata = tomllib.loads((tmp_path / "out" / name / "task.toml").read_text())["metadata"]
+    assert (metadata["verified"], metadata["label"], metadata["labelled_by"]) == (False, "model-labelled", 'model "x"')
+
+
+def test_somebody_elses_file_is_never_replaced(recording: Recording, tmp_path: Path) -> None:
+    (tmp_path / "dataset.toml").write_text("mine")
+    with pytest.raises(BadInput, match="was not written by Faultreel"):
+        export_dataset([recording], tmp_path)
+    assert contents(tmp_path) == {"dataset.toml": b"mine"}

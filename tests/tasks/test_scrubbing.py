@@ -1,0 +1,156 @@
+"""What must never reach an agent."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from faultreel.errors import Refused
+from faultreel.recording.store import Recording
+from faultreel.tasks.leaks import find_leaks
+from faultreel.tasks.render import render_task
+from faultreel.tasks.scrubbing.host import without_host
+from faultreel.tasks.scrubbing.private import PLACEHOLDER, Redactor
+from faultreel.tasks.scrubbing.renaming import Renaming
+from faultreel.tasks.scrubbing.scrubber import Disguise
+from faultreel.tasks.window import stamp
+from faultreel.tasks.workdir import Files, build_workdir
+from support.simulated_incident import LABEL, ONSET, REVERT, SERVICES, simulate
+
+
+def logged(*bodies: str) -> dict[str, list[dict[str, object]]]:
+    return {"logs": [{"time_ns": ONSET, "service": "web", "severity": "ERROR", "body": body} for body in bodies]}
+
+
+def all_text(files: Files) -> str:
+    return b"\n".join(files.values()).decode()
+
+
+@pytest.mark.parametrize(
+    ("text", "private"),
+    [
+        ("connect postgres://app:hun@ter2@db/shop failed", "ter2"),
+        ("Authorization: Bearer abcDEFghi.jkl", "abcDEFghi"),
+        ("GET /login?api_key=s3cr3tvalue&page=2", "s3cr3tvalue"),
+        ('{"password": "two words"}', "words"),
+        ("Cookie: sid=abc; theme=dark", "sid=abc"),
+        ("got eyJhbGciOiJIUzI1.eyJzdWIiOiIx.c2ln", "eyJzdWIiOiIx"),
+        ("sent to jane.doe@example.com.", "jane"),
+        ("/signup?to=jane%40example.com", "jane"),
+        ("charged 4111 1111 1111 1111 twice", "1111"),
+        ("charged 4111-1111-1111-1111", "1111"),
+        ("from 203.0.113.9:5511", "203.0"),
+        ("from [2001:db8::7]:443", "db8"),
+    ],
+)
+def test_private_values_are_replaced(text: str, private: str) -> None:
+    redacted = Redactor("salt").text(text)
+    assert private not in redacted and PLACEHOLDER.search(redacted)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "at 12:30:45.123 on 127.0.0.1:8080",
+        "order 4111111111111112 at 1800000000000000000",
+        "token = await fetch_token(user)",
+        "basic validation failed in Currency::Convert",
+        "GET /api/products/OLJCESPC7Z of http://shop/home/page/",
+    ],
+)
+def test_ordinary_text_is_kept(text: str) -> None:
+    assert without_host(Redactor("salt").text(text)) == text
+
+
+@settings(derandomize=True, max_examples=60)
+@given(st.from_regex(r"[a-z][a-z0-9._]{2,9}@[a-z]{3,8}\.[a-z]{2,3}", fullmatch=True), st.sampled_from(" ,(\"'=<\n"))
+def test_one_value_has_one_placeholder_everywhere(address: str, before: str) -> None:
+    redactor = Redactor("salt")
+    placeholder = redactor.attribute("user.email", address)
+    assert redactor.text(f"to{before}{address} now") == f"to{before}{placeholder} now"
+    assert placeholder != Redactor("other").text(address)
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ('File "/home/ann/x/.venv/lib/python3.11/site-packages/aiohttp/web.py"', 'File "aiohttp/web.py"'),
+        ("/tmp/faultreel-x1/checkouts/ab12/services/cart.py:3", "services/cart.py:3"),
+        ("open /Users/ann/notes.txt", "open ~/notes.txt"),
+        (r"C:\Users\ann\app\main.py", ".../main.py"),
+        ("assigned faultreel-7f/cart", "assigned prod-7f/cart"),
+    ],
+)
+def test_host_paths_keep_only_their_end(text: str, left: str) -> None:
+    assert without_host(text) == left
+
+
+def test_a_task_counts_what_it_replaced_unless_told_to_keep_it(tmp_path: Path) -> None:
+    attributes = {"buyer": "jane@example.com", "session.token": "opaque"}
+    recording = simulate(tmp_path, logged("no mail for jane@example.com", "no mail for joe9@example.com"), attributes)
+
+    task = render_task(recording, LABEL, 60_000)
+    assert not re.search("jane|joe9|opaque", all_text(task.files))
+    assert task.metadata["replaced"] == {"mail": 2, "secret": 1}
+    assert "jane@example.com" in all_text(render_task(recording, LABEL, 60_000, Disguise(redact=False)).files)
+
+
+def test_flag_names_are_learned_from_the_data(tmp_path: Path) -> None:
+    rows = logged("slowBilling is on")
+    rows["changes"] = [{"time_ns": ONSET, "kind": "flag", "entity": "billing", "key": "slowBilling", "new": "true"}]
+    recording = simulate(tmp_path, rows, {"feature_flag.key": "slowBilling", "note": "see SLOWBILLING"})
+
+    text = all_text(build_workdir(recording, None))
+    assert not re.search("slowbilling|feature_flag", text, re.IGNORECASE)
+    assert '"flag":"banner"' in text
+
+
+def test_the_targets_rules_apply(tmp_path: Path) -> None:
+    scrub = {
+        "entities": ["search"],
+        "spans": ["GET /search"],
+        "logs": ["^served"],
+        "rewrites": [{"pattern": "a connection", "to": "a slot"}],
+        "giveaways": ["waited"],
+    }
+    recording = simulate(tmp_path, target={"name": "mine", "front_door": {"entity": "web"}, "scrub": scrub})
+    files = build_workdir(recording, 60_000)
+
+    assert not re.search("search|served order|a connection", all_text(files))
+    assert "for a slot" in all_text(files)
+    assert {leak.split()[0] for leak in find_leaks(recording, files)} == {"logs.ndjson", "patterns.json"}
+
+
+@pytest.mark.parametrize("planted", ["running POOL_SHRINK", "fault injection began", "the culprit is here"])
+def test_a_planted_leak_refuses_the_task(tmp_path: Path, planted: str) -> None:
+    with pytest.raises(Refused, match="would leak"):
+        render_task(simulate(tmp_path, logged(planted)), LABEL, 30_000)
+
+
+def test_the_scan_covers_names_escapes_and_times(recording: Recording, files: Files) -> None:
+    assert find_leaks(recording, files) == []
+    assert "scenario's name" in find_leaks(recording, {"pool-shrink.txt": b""})[0]
+    assert "path of the host" in find_leaks(recording, {"a": rb'"x\n/home/ann/y"'})[0]
+    late = json.dumps({"timestamp": stamp(REVERT + 10**6)}).encode()
+    assert "past the revert" in find_leaks(recording, {"events.json": late})[0]
+
+
+def test_renaming_covers_every_spelling_and_only_whole_words() -> None:
+    renaming = Renaming(["ad", "price-cache", "cart", "valkey-cart"], "seed")
+    ad, price, cart, valkey = (renaming.names[name] for name in ("ad", "price-cache", "cart", "valkey-cart"))
+
+    assert renaming.text("PRICE_CACHE_ADDR price_cache.py") == f"{price.upper()}_ADDR {price}.py"
+    assert renaming.text("GetCart cartservice valkey-cart") == f"Get{cart.capitalize()} {cart}service {valkey}"
+    assert renaming.text("ad: load 12ad34 address") == f"{ad}: load 12ad34 address"
+
+
+def test_a_renamed_task_has_no_old_name_in_any_file(recording: Recording) -> None:
+    task = render_task(recording, LABEL, 60_000, Disguise(rename=True))
+    data = {path: data for path, data in task.files.items() if not path.endswith(".py")}
+    truth = json.loads(task.files["tests/ground_truth.json"])
+
+    assert not re.search("|".join([*SERVICES, "ledger"]).replace("-", ".?"), all_text(data), re.IGNORECASE)
+    assert f'"name":"{truth["origin_service"]}"' in task.files["environment/workdir/service_map.json"].decode()
