@@ -1,29 +1,29 @@
 """Requests, errors and latency for each second and entity, counted from every span."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from faultreel.capture.otlp.columns import Numbers
 from faultreel.capture.outline import Coded, Outline
-from faultreel.recording.schemas import SCHEMAS, SECOND
+from faultreel.recording.schemas import ROOT, SCHEMAS, SECOND
 
 _DEEPEST_NESTING = 64  # also ends the walk up parents that form a loop
 
 
-def aggregate(spans: Outline, peer: Coded) -> pa.Table:
+def aggregate(spans: Outline, peer: Coded, jobs: Sequence[str]) -> pa.Table:
     """A span counts in the second in which it ends, which is when its outcome is known."""
     names = pa.array(peer.labels, pa.string())
-    parts = [_per_second(spans, names, *view) for view in _views(spans, peer)]
+    parts = [_per_second(spans, names, *view) for view in _views(spans, peer, jobs)]
     order = [(column, "ascending") for column in ("time_ns", "entity", "side", "peer")]
     return pa.concat_tables([SCHEMAS["aggregates"].empty_table(), *parts]).sort_by(order)
 
 
-def _views(spans: Outline, peer: Coded) -> Iterator[tuple[str, Numbers, Numbers, Numbers]]:
+def _views(spans: Outline, peer: Coded, jobs: Sequence[str]) -> Iterator[tuple[str, Numbers, Numbers, Numbers]]:
     """For each side: the spans that measure it, their entity and their peer."""
     service, nobody = spans.service.codes, peer.labels.index("")
-    entries = np.flatnonzero(_entries(spans) & spans.measurable)
+    entries = np.flatnonzero(_entries(spans, jobs) & spans.measurable)
     calls = np.flatnonzero(spans.calls_out & spans.measurable)
 
     callee = peer.codes[calls]
@@ -38,8 +38,8 @@ def _views(spans: Outline, peer: Coded) -> Iterator[tuple[str, Numbers, Numbers,
     yield "client", np.concatenate([calls, bare]), callers, np.concatenate([callee, service[bare]])
 
 
-def _entries(spans: Outline) -> Numbers:
-    """One span for each request that enters an entity, and one for each message that it consumes."""
+def _entries(spans: Outline, jobs: Sequence[str]) -> Numbers:
+    """One span for each request that enters an entity, each message that it consumes, and each round of a job."""
     consumer = spans.kind_is("consumer")
     starts_here = spans.crosses | (spans.parent < 0)
     without_kind = (spans.kind_is("unspecified") & starts_here) | (spans.kind_is("internal") & spans.crosses)
@@ -54,7 +54,9 @@ def _entries(spans: Outline) -> Numbers:
         further = ~(request[above] | starts_here[above] | spans.calls_out[above])
         rows, above = rows[further], spans.parent[above[further]]
     # A consumer's outer span is the wait for messages, and the inner ones are the messages.
-    return np.asarray(entry | (consumer & ~spans.has_child(consumer & ~starts_here)))
+    entry |= consumer & ~spans.has_child(consumer & ~starts_here)
+    unasked = spans.service.among(jobs) & ~np.isin(spans.service.codes, np.unique(spans.service.codes[entry]))
+    return np.asarray(entry | (unasked & (spans.parent == ROOT) & spans.kind_is("internal")))
 
 
 def _per_second(spans: Outline, names: pa.Array, side: str, rows: Numbers, entity: Numbers, peer: Numbers) -> pa.Table:

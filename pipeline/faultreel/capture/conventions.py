@@ -90,6 +90,12 @@ def host_name(peer: str) -> str:
     return ""
 
 
+def rpc_service(span_name: str) -> str:
+    """The service in a name such as shop.CartService/GetCart, or ""."""
+    match = re.fullmatch(r"/?(?:\w+\.)+(\w+)/\w+", span_name)
+    return match[1] if match else ""
+
+
 def severities(number: pa.Array, text: pa.Array) -> pa.Array:
     """DEBUG, INFO, WARN or ERROR: from the number if there is one, and otherwise from the words of any language."""
     by_number = [pc.greater_equal(number, lowest) for lowest in (17, 13, 9, 1)]

@@ -41,11 +41,12 @@ class Sightings:
         stored = np.bincount(peer.codes[spans.has_system], minlength=size)
         for code in range(len(spans.service.labels), size):
             if name := calls[code] and peer.labels[code]:
-                kind = "queue" if 2 * queued[code] > calls[code] else "store" if stored[code] else "external"
+                host = "external" if "." in name else "service"  # a bare host name is a neighbour, silent or down
+                kind = "queue" if 2 * queued[code] > calls[code] else "store" if stored[code] else host
                 senders = [row for row in self._rows.values() if row["name"] == name]
                 if not senders:
                     self._see(int(earliest[code]), name, kind)
-                elif kind != "external":  # a broker or database that sends logs or metrics is still no service
+                elif kind != host:  # a broker or database that sends logs or metrics is still no service
                     for row in senders:
                         row["kind"] = kind
 

@@ -35,8 +35,7 @@ def event_row(event: Mapping[str, Any], seen: dict[str, int]) -> dict[str, Any] 
     if new <= 0:
         return None
     seen[key] = total
-    return {
-        "time_ns": time_ns(datetime.fromisoformat(time)) if time else 0,
+    texts = {
         "source": "kubernetes",
         "entity": workload_name(kind, name),
         "type": event.get("type") or "Normal",
@@ -45,7 +44,12 @@ def event_row(event: Mapping[str, Any], seen: dict[str, int]) -> dict[str, Any] 
         "message": event.get("message") or event.get("note") or "",
         "node": name if kind == "Node" else (_either(event, "source") or {}).get("host") or "",
         "namespace": subject.get("namespace") or metadata.get("namespace") or "",
-        "count": new,
+    }
+    when = time_ns(datetime.fromisoformat(time)) if time else 0
+    return {
+        "time_ns": when if 0 < when < 2**63 else 0,
+        **{key: str(text) for key, text in texts.items()},
+        "count": int(new),
     }
 
 

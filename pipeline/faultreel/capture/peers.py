@@ -1,11 +1,12 @@
 """The entity at the other end of each call, under the name that it has everywhere else."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from faultreel.capture.conventions import host_name
+from faultreel.capture.conventions import host_name, rpc_service
 from faultreel.capture.otlp.columns import Numbers
 from faultreel.capture.outline import Coded, Outline
 
@@ -14,24 +15,29 @@ def resolve_peers(spans: Outline, listed: Collection[str]) -> Coded:
     """Each span's peer. The labels start with the services, so that the codes of both can be compared.
 
     A stated name stands if it is a known entity's. Otherwise the peer is whoever answered the call, or usually answers
-    calls like it, which names the callee of a call that never arrived. Failing that it is the host, or the system.
+    calls like it, which names the callee of a call that never arrived. Failing that it is the host, the system, or
+    the service in the name of an RPC.
     """
     known = {*spans.service.labels, *listed}
     hosts = [_entity(peer, known) for peer in spans.stated_peer.labels]
-    labels = list(dict.fromkeys([*spans.service.labels, "", *hosts, *spans.system.labels]))
+    by_stem = {_stem(name): name for name in [*hosts, *sorted(known)]}
+    callees = [name and by_stem.get(_stem(name), name.lower()) for name in map(rpc_service, spans.name.labels)]
+    labels = list(dict.fromkeys([*spans.service.labels, "", *hosts, *spans.system.labels, *callees]))
     code = {label: place for place, label in enumerate(labels)}
     nobody = code[""]
 
     rows = np.flatnonzero(spans.calls_out | spans.kind_is("consumer"))
-    host = np.array([code[each] for each in hosts], np.int32)[spans.stated_peer.codes[rows]]
-    system = np.array([code[each] for each in spans.system.labels], np.int32)[spans.system.codes[rows]]
+    host, system, callee = (
+        np.array([code[name] for name in names], np.int32)[column.codes[rows]]
+        for names, column in ((hosts, spans.stated_peer), (spans.system.labels, spans.system), (callees, spans.name))
+    )
     peer = np.where(host == nobody, system, host)
 
     is_known = np.array([label in known for label in labels])[host]
     open_question = ~is_known & (system == nobody) & spans.kind_is("client")[rows]
     peer[open_question] = _answerers(spans, rows[open_question], host[open_question], nobody)
     codes = np.full(len(spans.parent), nobody, np.int32)
-    codes[rows] = peer
+    codes[rows] = np.where(peer == nobody, callee, peer)
     return Coded(codes, labels)
 
 
@@ -41,6 +47,10 @@ def _entity(stated: str, known: Collection[str]) -> str:
     service, _, namespace = host.partition(".")
     candidates = (stated, host, host.lower(), service if "." not in namespace else host)
     return next((name for name in candidates if name in known), host)
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[^a-z0-9]|service$", "", name.lower())
 
 
 def _answerers(spans: Outline, rows: Numbers, host: Numbers, nobody: int) -> Numbers:

@@ -142,8 +142,9 @@ class RunBuilder:
         peer = resolve_peers(spans, {row["name"] for row in self._rows["entities"]})
         writing = self._workers.submit(write_table, self._folder, "spans", _joined(self._pieces("traces"), joins, peer))
         self._sightings.see_peers(spans, peer)
+        jobs = [row["name"] for row in self._rows["entities"] if row.get("kind") == "job"]
         return {
-            "aggregates": write_table(self._folder, "aggregates", [aggregate(spans, peer)]),
+            "aggregates": write_table(self._folder, "aggregates", [aggregate(spans, peer, jobs)]),
             "spans": writing.result(),
         }
 
@@ -158,7 +159,6 @@ class RunBuilder:
         """The pieces of logs or metrics, and then the rows that a runtime added, in one schema."""
         rows = self._rows[table]
         added = from_rows(table, rows)
-        schema = SCHEMAS[table]
         if table == "metrics":
             identities = [hash(frozenset(dict(row.get("attributes") or {}).items())) % 2**64 for row in rows]
             added = added.drop_columns("series").append_column("identity", pa.array(identities, pa.uint64()))

@@ -67,6 +67,7 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "description": _TEXT,
         "metadata": pa.list_(pa.binary()),
         "point": pa.binary(),
+        "continues": _BOOL,
     },
     "events": {"time_ns": _INT, **_texts("source entity type reason object message node namespace"), "count": _INT},
     "changes": {"time_ns": _INT, **_texts("kind entity commit key old new actor")},

@@ -56,6 +56,7 @@ def _points(kind: str, metrics: pa.StructArray, sources: Sources) -> pa.Table:
             "identity": attributes.identities(),
             "metadata": metrics.field("metadata").take(metric).cast(pa.list_(pa.binary())),
             "point": originals,
+            "continues": np.diff(metric, prepend=-1) == 0,
             **{name: encoded(metrics.field(name), metric) for name in ("name", "unit", "description")},
             **source,
         }

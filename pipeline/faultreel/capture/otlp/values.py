@@ -38,6 +38,8 @@ def from_python(value: object) -> AnyValue:
             return AnyValue(double_value=value)
         case str():
             return AnyValue(string_value=value)
+        case bytes():
+            return AnyValue(bytes_value=value)
         case list():
             return AnyValue(array_value={"values": [from_python(item) for item in value]})
         case dict():

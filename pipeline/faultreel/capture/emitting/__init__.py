@@ -1,0 +1,1 @@
+"""A recording sent out over OTLP."""

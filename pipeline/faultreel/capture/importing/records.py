@@ -1,0 +1,194 @@
+"""A file as a sequence of records, whatever its compression and framing."""
+
+import codecs
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+
+from faultreel.capture.otlp.signals import MAX_REQUEST_BYTES
+from faultreel.errors import BadInput
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_JSON_BYTES = 128 << 20
+MAX_EXPANSION = 500  # telemetry compresses 5 to 50 times
+_READ_AHEAD = 32 << 20  # also how much may be unpacked before the expansion is judged
+_MAX_EMPTY_FRAMES = 1000
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+
+
+class NotTelemetry(BadInput):
+    """The file is of another kind, as opposed to damaged."""
+
+    def __init__(self, path: Path, reason: str = "is not telemetry") -> None:
+        self.finding = f"{path} {reason}"
+        super().__init__(
+            f"{self.finding}. Faultreel reads OTLP (UTF-8 JSON, JSON lines or length-prefixed protobuf), Jaeger JSON "
+            "and `kubectl get events -o json`, each plain, gzip or zstd."
+        )
+
+
+@dataclass(frozen=True)
+class Record:
+    content: Any  # bytes of protobuf, or a parsed JSON document
+    place: str
+
+
+class RecordFile:
+    """Iterate for the whole records. Afterwards, `cut_off` is the place of a last one that was not whole."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.cut_off = ""
+
+    def __iter__(self) -> Iterator[Record]:
+        try:
+            with self.path.open("rb") as file:
+                self._bytes = _Unpacked(file, self.path)
+                yield from self._records(io.BufferedReader(self._bytes, _READ_AHEAD))
+        except OSError as error:
+            raise BadInput(f"{self.path} can't be read: {error.strerror}.") from error
+        if self._bytes.ended_early and not self.cut_off:
+            self.cut_off = f"{self.path}, byte {self._bytes.unpacked} once decompressed"
+
+    def _records(self, stream: io.BufferedReader) -> Iterator[Record]:
+        start = stream.peek()[:4096]
+        if start.startswith(codecs.BOM_UTF8):
+            start = start[len(stream.read(3)) :]
+        if start.lstrip()[:1] in (b"{", b"["):
+            yield from self._documents(stream)
+        elif not start.strip():
+            raise NotTelemetry(self.path, "is empty")
+        elif start[0] <= 4 and start.lstrip(b"\0") and start[4:5] in (b"", b"\0", b"\n", b"{", _ZSTD[:1]):
+            yield from self._frames(stream)
+        else:
+            raise NotTelemetry(self.path)
+
+    def _frames(self, stream: IO[bytes]) -> Iterator[Record]:
+        """Each record follows its length, in four big-endian bytes, and may be compressed by itself."""
+        offset = number = empty = 0
+        while header := stream.read(4):
+            size, number = int.from_bytes(header, "big"), number + 1
+            place = f"{self.path}, record {number} at byte {offset}"
+            offset += 4 + size
+            empty = 0 if size else empty + 1
+            if empty > _MAX_EMPTY_FRAMES:
+                raise BadInput(f"{place}: the file is damaged, as there are only zeros here.")
+            if size > MAX_REQUEST_BYTES:
+                raise BadInput(
+                    f"{place}: its length of {size} bytes is damaged, or over {MAX_REQUEST_BYTES >> 20} MiB."
+                )
+            payload = stream.read(size)
+            if len(header) < 4 or len(payload) < size:
+                self.cut_off = place
+                return
+            if payload.startswith(_ZSTD):
+                payload = self._bytes.unpack_frame(payload, place)
+            try:
+                yield Record(orjson.loads(payload) if payload.startswith(b"{") else payload, place)
+            except orjson.JSONDecodeError as error:
+                raise BadInput(f"{place}: the JSON is damaged ({error}).") from error
+
+    def _documents(self, stream: IO[bytes]) -> Iterator[Record]:
+        """A document a line, or indented documents one after another."""
+        text, first_line, lines, next_try = bytearray(), 1, 0, 0
+        while line := stream.readline(MAX_JSON_BYTES + 1):
+            lines += 1
+            if not text:
+                if line.isspace():
+                    continue
+                first_line, next_try = lines, 0
+            if len(text) + len(line) > MAX_JSON_BYTES:
+                raise BadInput(
+                    f"{self.path}, line {first_line}: a JSON document may hold {MAX_JSON_BYTES >> 20} MiB. "
+                    "Split it into several lines or files."
+                )
+            text += line
+            # An indented document can end only at the margin. Doubling the step keeps failed tries cheap.
+            if len(text) > next_try and (not next_try or line[0] in b"{}[]"):
+                next_try = 2 * len(text)
+                if record := self._parse(text, first_line):
+                    text = bytearray()
+                    yield record
+        if text and (record := self._parse(text, first_line)):
+            yield record
+        elif text:
+            self.cut_off = f"{self.path}, line {first_line}"
+
+    def _parse(self, text: bytearray, first_line: int) -> Record | None:
+        """None if the text is the start of a document, and no more."""
+        try:
+            whole_characters, _ = codecs.utf_8_decode(text.rstrip(), "strict", False)
+            return Record(orjson.loads(whole_characters), f"{self.path}, line {first_line}")
+        except UnicodeDecodeError as error:
+            line = first_line + text.count(b"\n", 0, error.start)
+            raise BadInput(f"{self.path}, line {line}: the text is damaged, or is not UTF-8.") from error
+        except orjson.JSONDecodeError as error:
+            if "unexpected end of data" in error.msg:
+                return None
+            place = f"{self.path}, line {first_line + error.lineno - 1}, column {error.colno}"
+            raise BadInput(f"{place}: the JSON is damaged ({error.msg}).") from error
+
+
+class _Unpacked(io.RawIOBase):
+    """A file's bytes, decompressed if need be, with an eye on how much they grow."""
+
+    def __init__(self, file: io.BufferedReader, path: Path) -> None:
+        start = file.peek(4)
+        self._stream: io.BufferedIOBase = file
+        if start.startswith((_GZIP, _ZSTD)):
+            self._stream = gzip.GzipFile(fileobj=file) if start.startswith(_GZIP) else zstd.ZstdFile(file)
+        self._file, self._path = file, path
+        self.unpacked = self._from_frames = 0
+        self.ended_early = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        view, filled = memoryview(buffer), 0
+        try:
+            while not self.ended_early and (piece := self._stream.read1(min(len(view) - filled, 1 << 20))):
+                view[filled : filled + len(piece)] = piece
+                filled += len(piece)
+        except EOFError:
+            self.ended_early = True
+        except (gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
+            place = f"{self._path}, after byte {self.unpacked + filled} once decompressed"
+            raise BadInput(f"{place}: the compressed data is damaged ({error}).") from error
+        self.unpacked += filled
+        if self._stream is not self._file:
+            self._check_expansion()
+        return filled
+
+    def unpack_frame(self, frame: bytes, place: str) -> bytes:
+        try:
+            with zstd.ZstdFile(io.BytesIO(frame)) as stream:
+                payload = stream.read(MAX_REQUEST_BYTES + 1)
+        except (EOFError, zstd.ZstdError) as error:
+            raise BadInput(f"{place}: the compressed data is damaged ({error}).") from error
+        if len(payload) > MAX_REQUEST_BYTES:
+            raise BadInput(
+                f"{place}: it unpacks to more than the {MAX_REQUEST_BYTES >> 20} MiB that a record may hold."
+            )
+        self._from_frames += len(payload)
+        self._check_expansion()
+        return payload
+
+    def _check_expansion(self) -> None:
+        size = max(self.unpacked, self._from_frames)
+        if size >= _READ_AHEAD and self._file.seekable() and size > MAX_EXPANSION * self._file.tell():
+            raise BadInput(
+                f"{self._path} unpacks to over {MAX_EXPANSION} times its size, like a decompression bomb. "
+                "If you trust it, decompress it first."
+            )
