@@ -1,10 +1,10 @@
 """Each way in which trouble spreads, on synthetic traces whose cause is known."""
 
 import pytest
-from support.model_system import ONSET, SECOND, Work, gauge, model_run
 
 from faultreel.analysis import spans
 from faultreel.analysis.measurement import measure_runs
+from support.model_system import ONSET, SECOND, Work, gauge, model_run
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ import numpy as np
 
 from faultreel.analysis.arrays import Floats, Ints, Mask, first_rows, group_codes, sums
 from faultreel.analysis.calls import MILLISECOND, Traffic
-from faultreel.analysis.periods import Usual, usual
+from faultreel.analysis.periods import usual
 
 SLOW_FLOOR_MS = 20.0  # scheduling alone delays a request by this much on a busy machine
 _LAG_FLOOR_MS = 250.0
 _PART = 0.1  # of a request's added time, the least for which a callee is blamed
-_STREAM_MS = 30_000  # an operation that usually lasts this long is a stream or a wait, and ends as it likes
+_STREAM_MS = 300_000  # what lasts this long is a stream, and often ends in an error on a healthy system
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,7 @@ class Population:
     operation: Ints
     whole: Ints  # a coarser grouping, which gathers the operations too rare to judge alone
     period: Ints
-    slow_above: Floats
-    slow: Cases
+    slow: list[tuple[Floats, Cases]]  # a limit for each row, and the cases above it
     failed: Cases
 
 
@@ -57,27 +56,30 @@ def assign_blame(traffic: Traffic, period_of_span: Ints) -> Blame:
     asked = usual(calls.ms, period[calls.request], ~calls.failed, group_codes(route, answered_as), route)
 
     waited = _critical_ms(traffic)
-    wasted = calls.failed | calls.retry
-    added = np.where(wasted, waited, np.maximum(waited - asked.median, 0) * (calls.ms > 2 * asked.p90))
-    callee_added = (requests.ms - served.median)[calls.answer]
-    inside = np.clip(callee_added / np.maximum(calls.ms - asked.median, SLOW_FLOOR_MS), 0, 1)
+    request_added, call_added = requests.ms - served.median, calls.ms - asked.median
+    inside = np.clip(request_added[calls.answer] / np.maximum(call_added, SLOW_FLOOR_MS), 0, 1)
     inside = np.maximum(inside, requests.failed[calls.answer]) * (calls.answer >= 0)
 
-    late_call = (calls.ms > asked.slow_above(SLOW_FLOOR_MS)) & (asked.median < _STREAM_MS)
-    late = (requests.ms > served.slow_above(SLOW_FLOOR_MS)) & (served.median < _STREAM_MS)
-    slow = _slow_requests(traffic, np.flatnonzero(late), requests.ms - served.median, added, inside)
-    failed = _failed_requests(traffic, requests.failed & (requests.ms < _STREAM_MS * 10), late_call, inside, slow)
+    def slow_requests(bar: Floats, call_bar: Floats) -> Cases:
+        delay = np.maximum(waited - asked.median, 0) * (calls.ms > call_bar)
+        late = np.flatnonzero((requests.ms > bar) & (requests.ms < _STREAM_MS))
+        return _slow_requests(traffic, late, request_added, np.where(calls.failed | calls.retry, waited, delay), inside)
 
     def bad_calls(chosen: Mask) -> Cases:
-        return Cases(np.flatnonzero(chosen), calls.callee[chosen], (calls.ms - asked.median)[chosen], inside[chosen])
+        rows = np.flatnonzero(chosen & (calls.ms < _STREAM_MS))
+        return Cases(rows, calls.callee[rows], call_added[rows], inside[rows])
 
-    def population(span: Ints, who: Ints, fine: Ints, whole: Ints, when: Ints, norm: Usual, *bad: Cases) -> Population:
-        return Population(span, who, fine, whole, when, norm.slow_above(SLOW_FLOOR_MS), *bad)
-
-    bad = bad_calls(late_call), bad_calls(calls.failed & (calls.ms < _STREAM_MS * 10))
+    # A call has no floor of its own here, since many small delays add up.
+    slow = [
+        (bar, slow_requests(bar, each)) for bar, each in zip(served.bars(SLOW_FLOOR_MS), asked.bars(0), strict=True)
+    ]
+    slow_calls = [(bar, bad_calls(calls.ms > bar)) for bar in asked.bars(SLOW_FLOOR_MS)]
+    failed = _failed_requests(traffic, calls.ms > slow_calls[0][0], inside, slow[0][1])
     return Blame(
-        requests=population(requests.span, requests.entity, operation, requests.entity, period, served, slow, failed),
-        calls=population(calls.span, calls.caller, route, pair, period[calls.request], asked, *bad),
+        requests=Population(requests.span, requests.entity, operation, requests.entity, period, slow, failed),
+        calls=Population(
+            calls.span, calls.caller, route, pair, period[calls.request], slow_calls, bad_calls(calls.failed)
+        ),
         messages=_messages(traffic, period),
         waited_ms=waited,
     )
@@ -118,9 +120,10 @@ def _slow_requests(traffic: Traffic, late: Ints, request_added: Floats, call_add
     return Cases(row[large], source[large], added[large], np.concatenate([shown, np.ones(len(late))])[large])
 
 
-def _failed_requests(traffic: Traffic, failed: Mask, late_call: Mask, inside: Floats, slow: Cases) -> Cases:
+def _failed_requests(traffic: Traffic, late_call: Mask, inside: Floats, slow: Cases) -> Cases:
     """Blame the last failed call; failing that, where the request ran out of time; failing that, the entity."""
     requests, calls = traffic.requests, traffic.calls
+    failed = requests.failed & (requests.ms < _STREAM_MS)
     source, shown = requests.entity.copy(), np.ones(len(failed))
     longest = slow.added_ms > requests.ms[slow.row] / 2
     source[slow.row[longest]], shown[slow.row[longest]] = slow.source[longest], slow.inside[longest]
@@ -140,10 +143,9 @@ def _messages(traffic: Traffic, period: Ints) -> Population:
     lag, queue, entity = requests.lag_ms[rows], requests.queue[rows], requests.entity[rows]
     subscription = group_codes(entity, queue)
     waits = usual(lag, period[rows], np.ones(len(rows), bool), subscription)
-    limit = waits.slow_above(_LAG_FLOOR_MS)
 
     def cases(chosen: Mask) -> Cases:
         return Cases(np.flatnonzero(chosen), queue[chosen], (lag - waits.median)[chosen], np.ones(chosen.sum()))
 
-    late, none = cases(lag > limit), cases(np.zeros(len(rows), bool))
-    return Population(requests.span[rows], entity, subscription, subscription, period[rows], limit, late, none)
+    late, none = [(bar, cases(lag > bar)) for bar in waits.bars(_LAG_FLOOR_MS)], cases(np.zeros(len(rows), bool))
+    return Population(requests.span[rows], entity, subscription, subscription, period[rows], late, none)

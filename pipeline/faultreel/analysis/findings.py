@@ -18,6 +18,7 @@ View = Literal["request", "call", "message"]
 Symptom = Literal["slow", "errors", "lag"]
 
 ALPHA = 0.01  # the chance of any false finding in a recording, by Bonferroni's bound
+_BORDERLINE = 0.005  # enough for an optional edge, once its cause is known to be in trouble
 _LEAST_ADDED = 0.015  # share of an operation's requests
 _BURSTS = 2  # the worst seconds are left out of the test: one stall hits many requests, and is one event
 _STRONG_ADDED, _STRONG_COUNT, _STRONG_SHARE, _STRONG_MS = 0.03, 12, 0.25, 50.0
@@ -40,21 +41,27 @@ class Finding:
     share: float  # of all of the operation's added time, or added errors
     inside: float
     added_ms: float
-    slow_ms: float
+    slow_ms: float | None
     p_value: float
+    certain: bool  # it stands after the correction for many comparisons
     since_ns: int
     traces: list[str]
 
     @property
-    def strong(self) -> bool:
-        added = len(self.spans) / self.total - max(self.baseline, self.control or 0)
-        large = self.symptom == "errors" or self.added_ms >= _STRONG_MS
-        return large and added >= max(_STRONG_ADDED, _STRONG_COUNT / self.total) and self.share >= _STRONG_SHARE
+    def added(self) -> float:
+        """How many more cases there were than a healthy run would have."""
+        return len(self.spans) - self.total * max(self.baseline, self.control or 0)
 
     @property
-    def weight(self) -> tuple[bool, bool, int]:
+    def strong(self) -> bool:
+        many = self.added >= max(_STRONG_ADDED * self.total, _STRONG_COUNT)
+        large = self.symptom == "errors" or self.added_ms >= _STRONG_MS
+        return self.certain and many and large and self.share >= _STRONG_SHARE
+
+    @property
+    def weight(self) -> tuple[bool, bool, bool, float]:
         """Orders findings by how well they would serve as evidence."""
-        return self.strong, bool(self.operation), len(self.spans)
+        return self.strong, self.certain, bool(self.operation), self.added
 
     def __str__(self) -> str:
         what = f"{self.entity}'s {repr(self.operation) + ' ' if self.operation else ''}{self.view}s"
@@ -75,7 +82,7 @@ class Finding:
             summary="; ".join([str(self), *filter(None, notes)]),
             symptom=self.symptom,
             operation=self.operation,
-            slow_ms=None if self.symptom == "errors" else round(self.slow_ms, 1),
+            slow_ms=self.slow_ms,
             share=round(self.share, 3),
             p_value=float(f"{self.p_value:.2g}"),
             traces=self.traces,
@@ -85,14 +92,13 @@ class Finding:
 
 def find_all(spans: Spans, blame: Blame) -> list[Finding]:
     """The clearest finding for each view, entity, source and symptom, clearest first."""
-    families: list[tuple[View, Symptom, Population, Cases]] = [
-        ("request", "slow", blame.requests, blame.requests.slow),
-        ("request", "errors", blame.requests, blame.requests.failed),
-        ("call", "slow", blame.calls, blame.calls.slow),
-        ("call", "errors", blame.calls, blame.calls.failed),
-        ("message", "lag", blame.messages, blame.messages.slow),
+    views: dict[View, Population] = {"request": blame.requests, "call": blame.calls, "message": blame.messages}
+    tables = [
+        _Table(spans, view, population, bar, cases, pooled)
+        for view, population in views.items()
+        for bar, cases in [*population.slow, (None, population.failed)]
+        for pooled in (False, True)
     ]
-    tables = [_Table(spans, *family, pooled) for family in families for pooled in (False, True)]
     alpha = ALPHA / max(1, sum(len(table.bad) for table in tables))
     clearest: dict[tuple[str, ...], Finding] = {}
     for each in sorted((each for table in tables for each in table.findings(alpha)), key=lambda each: each.weight)[
@@ -103,12 +109,13 @@ def find_all(spans: Spans, blame: Blame) -> list[Finding]:
 
 
 class _Table:
-    """Cases counted by period, in a cell for each operation and source."""
+    """Cases counted by period, in a cell for each operation and source. They are slow above `bar`, or else failed."""
 
     def __init__(
-        self, spans: Spans, view: View, symptom: Symptom, population: Population, cases: Cases, pooled: bool
+        self, spans: Spans, view: View, population: Population, bar: Floats | None, cases: Cases, pooled: bool
     ) -> None:
-        self.spans, self.view, self.symptom = spans, view, symptom
+        self.symptom: Symptom = "errors" if bar is None else "lag" if view == "message" else "slow"
+        self.spans, self.view, self.bar = spans, view, bar
         self.population, self.cases, self.pooled = population, cases, pooled
         groups = population.whole if pooled else population.operation
         self.period = population.period[cases.row]
@@ -116,7 +123,7 @@ class _Table:
         size, group = group_count(self.cell), groups[cases.row[first_rows(self.cell)]]
         self.total = tally(groups, population.period, group_count(groups))[group]
         self.bad = tally(self.cell, self.period, size)
-        amount = self.bad if symptom == "errors" else tally(self.cell, self.period, size, cases.added_ms)
+        amount = self.bad if bar is None else tally(self.cell, self.period, size, cases.added_ms)
         added = np.maximum(_rise(amount / np.maximum(self.total, 1)), 1e-12)
         self.share = added / sums(group, added, group_count(groups))[group]
 
@@ -131,12 +138,12 @@ class _Table:
             sustained, (bad, total) = per_second[:-_BURSTS].sum(), (self.bad[cell], self.total[cell])
             tested = sustained, total[INCIDENT] - per_second[-_BURSTS:].sum()
             p_value = fisher(*tested, bad[[*HEALTHY]].sum(), total[[*HEALTHY]].sum())
-            if p_value < alpha and all(
+            if p_value < _BORDERLINE and all(
                 fisher(*tested, bad[each], total[each]) < ALPHA for each in HEALTHY if total[each]
             ):
-                yield self._finding(cell, chosen[np.argsort(times, kind="stable")], rate[cell], p_value)
+                yield self._finding(int(cell), chosen[np.argsort(times, kind="stable")], rate[cell], p_value, alpha)
 
-    def _finding(self, cell: int, chosen: Ints, rate: Floats, p_value: float) -> Finding:
+    def _finding(self, cell: int, chosen: Ints, rate: Floats, p_value: float, alpha: float) -> Finding:
         spans, cases = self.spans, self.cases
         rows = cases.row[chosen]
         span = self.population.span[rows]
@@ -156,8 +163,9 @@ class _Table:
             share=float(self.share[cell]),
             inside=float(cases.inside[chosen].mean()),
             added_ms=float(np.median(cases.added_ms[chosen])),
-            slow_ms=float(np.median(self.population.slow_above[rows])),
+            slow_ms=None if self.bar is None else round(float(np.median(self.bar[rows])), 1),
             p_value=p_value,
+            certain=p_value < alpha,
             since_ns=int(spans.start[span[background]]),
             traces=list(dict.fromkeys(spans.trace_id[row].as_py() for row in examples)),
         )

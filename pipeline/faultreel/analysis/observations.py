@@ -38,7 +38,9 @@ class Observations:
         self.blame = assign_blame(self.traffic, period_of(self.runs, spans.run, spans.start))
         self._entities = incident.frame("entities", ["name", "kind", "address", "node"])
         self.kinds: dict[str, str] = defaultdict(str, zip(self._entities["name"], self._entities["kind"], strict=True))
-        self.findings = [each for each in find_all(spans, self.blame) if self._matter(each.entity, each.source)]
+        found = [each for each in find_all(spans, self.blame) if self._matter(each.entity, each.source)]
+        self.findings = [each for each in found if each.certain]
+        self.borderline = [each for each in found if not each.certain and each.view == "request"]
 
     @cached_property
     def entities(self) -> list[str]:

@@ -35,8 +35,10 @@ class Usual:
     median: Floats
     p90: Floats
 
-    def slow_above(self, floor_ms: float) -> Floats:
-        return np.maximum(2 * self.p90, self.median + floor_ms)
+    def bars(self, floor_ms: float) -> tuple[Floats, Floats]:
+        """Two limits for "slow": one that catches a longer tail, and one that catches a shift under a long tail."""
+        tail, least = 2 * self.p90, self.median + floor_ms
+        return np.maximum(tail, least), np.maximum(np.minimum(tail, 2.5 * self.median), least)
 
 
 def usual(values: Floats, period: Ints, sound: Mask, *groupings: Ints) -> Usual:

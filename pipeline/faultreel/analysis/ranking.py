@@ -100,7 +100,7 @@ def _cut_short(seen: Observations) -> Mask:
     healthy = population.period == BASELINE
     operation, steps = population.operation, requests.steps.astype(np.float64)
     fewest = quantiles(operation[healthy], steps[healthy], group_count(operation), (0.0,), 5)[0]
-    short = steps < fewest[operation]
+    short: Mask = steps < fewest[operation]
     excused = sums(calls.request, calls.failed | ((calls.answer >= 0) & short[calls.answer]), len(short)) > 0
     return short & ~excused
 

@@ -38,7 +38,7 @@ def _by_period(runs: Sequence[Run], frames: list[pd.DataFrame]) -> pd.DataFrame:
     return rows[rows["period"] != OTHER].reset_index(drop=True)
 
 
-def _compared(values: "pd.Series[float]") -> pd.DataFrame:
+def _compared(values: "pd.Series[float] | pd.Series[int]") -> pd.DataFrame:
     """From values indexed by keys and period: the incident's, and the highest healthy one."""
     wide = values.unstack("period").reindex(columns=range(OTHER))
     return pd.DataFrame({"during": wide[INCIDENT], "healthy": wide[[*HEALTHY]].max(axis=1)})

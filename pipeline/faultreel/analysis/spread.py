@@ -36,7 +36,7 @@ def spread(seen: Observations, origin: str, trigger: str | None = None) -> Chain
     """Follow the evidence outward from an origin."""
     edges: dict[Pair, Edge] = {}
     _grow(seen, edges, origin, {origin, trigger})
-    first_signal = _first_signal(seen, origin, [*edges.values()])
+    first_signal = _first_signal(seen, origin, [edge for edge in edges.values() if edge.required])
     if first_signal is None:
         return None
     if trigger:
@@ -70,7 +70,7 @@ def _add(seen: Observations, edges: dict[Pair, Edge], edge: Edge, never_victims:
         return False  # its trouble is explained already, and the added calls are retries
     if edge.kind == "call" and any(each.kind == "dns" and each.effect == edge.effect for each in edges.values()):
         # Time lost in finding a callee is the resolver's doing, whatever else ails the callee.
-        inside = max(finding.inside for finding in seen.select("request", edge.effect, edge.cause))
+        inside = max((finding.inside for finding in seen.select("request", edge.effect, edge.cause)), default=0)
         if inside < _OWN_TROUBLE:
             return False
         edge = edge.model_copy(update={"required": edge.required and inside >= 2 * _OWN_TROUBLE})

@@ -15,8 +15,8 @@ _RETRIES = 0.05
 
 def call_edges(seen: Observations, callee: str) -> Iterator[Edge]:
     """To each caller whose added time or errors lie in its calls to `callee`."""
-    for finding in seen.select("request", source=callee):
-        if finding.entity != callee:
+    for finding in [*seen.select("request"), *seen.borderline]:
+        if finding.source == callee != finding.entity:
             yield Edge(
                 cause=callee,
                 effect=finding.entity,
