@@ -1,0 +1,12 @@
+description: >
+  The store behind cart is scaled to nothing.
+target: astronomy-shop
+
+faults:
+  - {kind: scale, service: valkey-cart, replicas: 0}
+
+expect:
+  origin: valkey-cart
+  edges: [valkey-cart -> cart, cart -> frontend, frontend -> frontend-proxy]
+  optional_edges: [cart -> checkout, checkout -> frontend]
+  keywords: [valkey, replicas]

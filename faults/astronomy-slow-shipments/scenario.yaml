@@ -1,0 +1,14 @@
+description: >
+  Shipping takes five seconds for orders from abroad, about one in six.
+target: astronomy-shop
+
+faults:
+  - {kind: flag, service: shipping, name: intlShippingSlowdown, value: 5sec}
+
+alerts:
+  - {name: CheckoutLatency, entity: checkout, signal: p95_ms, above: 2000, window: 15s, for: 10s}
+
+expect:
+  origin: shipping
+  edges: [shipping -> checkout, checkout -> frontend, frontend -> frontend-proxy]
+  keywords: [international, slow]
