@@ -15,6 +15,7 @@ from faultreel.spec.alerts import AlertRule
 
 _STALE_SECONDS = 60  # a metric keeps its last value for this long
 _DERIVED_WINDOW = 15
+_FEWEST_REQUESTS = 10  # in the baseline, for a threshold to be derived from them
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,7 @@ def _derived_rules(run: Run) -> list[AlertRule]:
     usual = rows[(rows["side"] == "server") & rows["time_ns"].between(baseline.start_ns, baseline.end_ns - SECOND)]
     usual = usual.assign(p95=usual["p95_ms"] * usual["count"], busy=usual["mean_ms"] * usual["count"])
     totals = usual.groupby("entity", observed=True)[["count", "errors", "p95", "busy"]].sum()
+    totals = totals[totals["count"] >= _FEWEST_REQUESTS]
     # A request's time includes that of its calls, so the busiest entity is the outermost.
     for entity in sorted(totals.index, key=lambda name: (name in called, -totals["busy"][name], name)):
         errors, p95 = (

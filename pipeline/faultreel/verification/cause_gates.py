@@ -20,7 +20,8 @@ def is_fault_free(recording: Recording) -> bool:
 def baseline_healthy(recording: Recording) -> Outcome:
     rules = alert_rules(recording)
     if not rules:
-        return Outcome("undetermined", "there is no alert rule to judge it by. Add one under `alerts`.")
+        fix = "" if recording.manifest.source == "imported" else ". Add one under `alerts`."
+        return Outcome("undetermined", f"there is no alert rule to judge it by{fix}")
     sick = [
         f"{each.rule.name} was at {value_text(each.rule, each.worst)} before the onset ({threshold_text(each.rule)})"
         for each in (readings(recording.incident, rule, "baseline") for rule in rules)
@@ -57,7 +58,7 @@ def alert_fired(recording: Recording) -> Outcome:
     if is_fault_free(recording):
         return Outcome("passed", "no fault, and nothing paged")
     if recording.manifest.source == "imported":
-        return judged(["no entity's errors or latency doubled for long enough to page"], "Check --onset.", "")
+        return Outcome("undetermined", "no entity's errors or latency doubled for long enough to page. Check --onset.")
     rules = [readings(recording.incident, rule, "incident") for rule in alert_rules(recording)]
     nearest = [f"{r.rule.name} reached {value_text(r.rule, r.worst)} ({threshold_text(r.rule)})" for r in rules]
     story = _how_far(measure(recording).chain, {each.rule.entity for each in rules})

@@ -9,7 +9,6 @@ from faultreel.verification.verdict import Outcome, judged
 
 _CLOCK_SLACK = 120 * SECOND
 _FEWEST_ROWS = 20  # fewer than this may well all date from a start-up long before
-_LEAST_SENT, _MOST_LATE_MS = 0.95, 500
 
 
 def is_measurable(recording: Recording) -> bool:
@@ -41,11 +40,7 @@ def load_pace(recording: Recording) -> Outcome:
         name: f"the {name} run sent {pace.sent} of {pace.planned} arrivals, 99% within {pace.late_p99_ms:.0f} ms"
         for name, pace in paces.items()
     }
-    behind = [
-        said[name]
-        for name, pace in paces.items()
-        if pace.sent < _LEAST_SENT * pace.planned or pace.late_p99_ms > _MOST_LATE_MS
-    ]
+    behind = [said[name] for name, pace in paces.items() if not pace.kept]
     return judged(behind, "Lower load.rate, or record on a quieter machine.", said["incident"])
 
 
