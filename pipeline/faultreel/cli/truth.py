@@ -22,13 +22,15 @@ def label(
     from faultreel.analysis.label import accept_label
     from faultreel.analysis.label_summary import describe_label, label_json
     from faultreel.recording.store import find_recording
-    from faultreel.verification.verify import draft_label, verify
+    from faultreel.verification.agreement import draft_label
 
     recording = find_recording(name)
     current = draft_label(recording)
     if accept:
+        from faultreel.verification.verify import verify as run_gates
+
         current = accept_label(recording, authors[0], person=by is not None)
-        verify(recording)  # the verdict names the label's author, and may turn on the acceptance
+        run_gates(recording)  # the verdict names the label's author, and may turn on the acceptance
     if as_json:
         print_json(label_json(recording, current))
     else:

@@ -2,8 +2,8 @@
 
 from faultreel.analysis.alerts import paging_alert
 from faultreel.analysis.chain import Chain, Edge, disagreements
-from faultreel.analysis.label import Label, differences
-from faultreel.analysis.measurement import measure
+from faultreel.analysis.label import Label, differences, refresh_label
+from faultreel.analysis.measurement import measure, save_measurement
 from faultreel.recording.store import Recording
 from faultreel.spec.scenario import Expect
 from faultreel.verification.cause_gates import is_fault_free
@@ -15,8 +15,11 @@ def expectation(recording: Recording) -> Expect | None:
     return Expect.model_validate(fields) if fields else None
 
 
-def expected_keywords(recording: Recording) -> list[str]:
-    return expect.keywords if (expect := expectation(recording)) else []
+def draft_label(recording: Recording) -> Label:
+    """Save the measurement and its draft label. Of `expect` the label takes only the keywords, which are not graded."""
+    save_measurement(recording)
+    expect = expectation(recording)
+    return refresh_label(recording, expect.keywords if expect else ())
 
 
 def against_expect(measured: Chain | None, expect: Expect | None) -> list[str]:

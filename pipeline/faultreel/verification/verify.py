@@ -1,12 +1,12 @@
 """Measure a recording, draft its label, and put it through every gate."""
 
 from faultreel.analysis.files import save
-from faultreel.analysis.label import Label, refresh_label
-from faultreel.analysis.measurement import MEASUREMENT, save_measurement
+from faultreel.analysis.label import Label
+from faultreel.analysis.measurement import MEASUREMENT
 from faultreel.recording.store import Recording
 from faultreel.tasks.workdir import DEFAULT_BUDGET
 from faultreel.verification import cause_gates, run_gates
-from faultreel.verification.agreement import chain_agrees, expected_keywords
+from faultreel.verification.agreement import chain_agrees, draft_label
 from faultreel.verification.task_gates import task_gates
 from faultreel.verification.verdict import VERDICT, Gate, Outcome, Verdict
 
@@ -41,12 +41,6 @@ def verify(recording: Recording, budget: int | None = DEFAULT_BUDGET) -> Verdict
     )
     save(recording.folder / VERDICT, verdict.model_dump_json(indent=2) + "\n")
     return verdict
-
-
-def draft_label(recording: Recording) -> Label:
-    """Save the measurement and its draft label. Of `expect` the label takes only the keywords, which are not graded."""
-    save_measurement(recording)
-    return refresh_label(recording, expected_keywords(recording))
 
 
 def _notes(recording: Recording) -> list[str]:
