@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from faultreel.cli import export, machine, record, scenarios, scoring, telemetry, truth
 from faultreel.errors import FaultreelError
 
 app = typer.Typer(
@@ -13,6 +14,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+for command in (
+    record.record,
+    scenarios.list_,
+    scenarios.check,
+    telemetry.inspect,
+    truth.label,
+    truth.verify,
+    export.export,
+    scoring.grade,
+    scoring.audit,
+    scoring.leaderboard,
+    telemetry.import_,
+    telemetry.emit,
+    machine.doctor,
+    machine.prepare,
+    machine.clean,
+):
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from faultreel.errors import BadInput
-from faultreel.history.git import git
+from faultreel.git import git
 
 _FORMAT = "%x00%H%x00%ct%x00%an%x00%(trailers:key=Service,valueonly,separator=%x2C)%x00%B%x00"
 _FIELDS = _FORMAT.count("%x00")

@@ -6,21 +6,10 @@ from pathlib import Path
 from typing import Self
 
 from faultreel.errors import BadInput
-from faultreel.history.git import git
+from faultreel.git import git
 from faultreel.spec.patches import Patch
 
 _NOT_SOURCE = "__pycache__/\n.venv/\n.*_cache/\n.env\n.env.*\n/recorded/\n"
-
-
-def check_applies(source: Path, patch: Patch) -> None:
-    """Raise ValueError unless the patch applies to the folder as it stands."""
-    if not patch.diff:
-        return
-    try:
-        # Inside another repository, git would silently skip paths that are not from that one's root.
-        git(source, "apply", "--check", stdin=patch.diff, env={"GIT_CEILING_DIRECTORIES": str(source.parent)})
-    except BadInput as error:
-        raise ValueError(f"the patch does not apply ({error}); make it again with `git diff` in the source") from None
 
 
 class Repository:
@@ -31,9 +20,7 @@ class Repository:
         self._git_dir = folder / "git"
         self._checkouts = threading.Lock()
         self.base = ""
-        """The first commit."""
-        self.commits: list[str] = []
-        """Every commit of every branch, in the order made."""
+        """The commit that every entity starts on."""
 
     @classmethod
     def create(cls, folder: Path, source: Path, seconds: int) -> Self:
@@ -59,9 +46,8 @@ class Repository:
             try:
                 self._git("apply", "--cached", stdin=patch.diff)
             except BadInput as error:
-                subject = patch.message.splitlines()[0]
                 raise BadInput(
-                    f"the patch '{subject}' conflicts with an earlier one ({error}); make them change different lines"
+                    f"the patch '{patch.subject}' conflicts with an earlier one ({error}); change other lines"
                 ) from None
         sha = self._commit(patch, ["-p", parent], seconds)
         self.point(branch, sha)
@@ -93,10 +79,7 @@ class Repository:
         identity = {"NAME": patch.author, "EMAIL": f"{handle}@shop.example", "DATE": f"@{seconds} +0000"}
         env = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in identity.items()}
         message = f"{patch.message}\n\nService: {patch.service}\n" if patch.service else f"{patch.message}\n"
-        sha = self._git("commit-tree", self._git("write-tree").strip(), *parents, stdin=message, env=env).strip()
-        if sha not in self.commits:
-            self.commits.append(sha)
-        return sha
+        return self._git("commit-tree", self._git("write-tree").strip(), *parents, stdin=message, env=env).strip()
 
     def _git(self, *arguments: str, stdin: str = "", env: dict[str, str] | None = None) -> str:
         return git(self._folder, f"--git-dir={self._git_dir}", *arguments, stdin=stdin, env=env)

@@ -8,7 +8,7 @@ from faultreel.runtimes.kubernetes.workloads import probe_of
 from faultreel.spec.actions import SetProbe
 
 
-class SetProbeInjector(OverridingInjector[SetProbe]):
+class ProbeInjector(OverridingInjector[SetProbe]):
     runtime: KubernetesRuntime
 
     def changes(self) -> dict[str, Any]:

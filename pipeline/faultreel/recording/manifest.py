@@ -39,6 +39,10 @@ class Pace(BaseModel):
     sent: int
     late_p99_ms: float
 
+    @property
+    def kept(self) -> bool:
+        return self.sent >= 0.95 * self.planned and self.late_p99_ms <= 500
+
 
 class RunInfo(BaseModel):
     """One run. The incident phase starts at the onset and ends before any revert."""

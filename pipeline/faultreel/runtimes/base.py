@@ -47,6 +47,10 @@ class Instance:
     """Whether it takes traffic."""
     paused: bool = False
     restarts: int = 0
+    env: dict[str, str] = field(default_factory=dict)
+    cpu: float | None = None
+    memory: int | None = None
+    """With `env` and `cpu`, what this instance really runs with."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import pkgutil
+import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -85,3 +86,8 @@ def _run_if_abandoned(path: Path, file: IO[str]) -> list[str]:
     pkgutil.resolve_name(owed["step"])(**owed["arguments"])
     path.unlink()
     return [owed["what"]]
+
+
+def remove_folder(folder: str) -> None:
+    """An undo step for a scratch folder."""
+    shutil.rmtree(folder, ignore_errors=True)

@@ -14,9 +14,13 @@ def runtimes_for(needs: Set[str]) -> list[str]:
     return [runtime for runtime, offers in OFFERS.items() if needs <= offers]
 
 
+def known_runtime(name: str) -> str:
+    if name.lower() not in OFFERS:
+        raise BadInput(f"unknown runtime '{name}'; {suggestion(name, OFFERS)}")
+    return name.lower()
+
+
 def require_runtime(scenario: str, needs: Set[str], runtime: str) -> None:
-    if runtime not in OFFERS:
-        raise BadInput(f"unknown runtime '{runtime}'; {suggestion(runtime, OFFERS)}")
     if lacking := needs - OFFERS[runtime]:
         raise BadInput(
             f"{scenario} needs {' and '.join(sorted(lacking))}, which the {runtime} runtime lacks; "

@@ -1,6 +1,7 @@
 """A commit before it is made: a few mail-style headers, then a git diff."""
 
 import re
+from collections.abc import Iterable
 from email.parser import Parser
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ValidationInfo
 
 from faultreel.errors import BadInput
+from faultreel.git import git
 from faultreel.spec.fields import Model, Name, checked
 from faultreel.spec.reading import read_text
 
@@ -19,6 +21,14 @@ class Patch(Model):
     service: Name | None = None
     """The entity whose code or settings it changes."""
     diff: str = ""
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+    @property
+    def files(self) -> set[str]:
+        return set(re.findall(r"^(?:--- a|\+\+\+ b)/(.*)$", self.diff, flags=re.MULTILINE))
 
 
 def read_patch(path: Path) -> Patch:
@@ -35,6 +45,18 @@ def read_patch(path: Path) -> Patch:
         service=mail["Service"],
         diff=rest[0].removesuffix("\n") + "\n",
     )
+
+
+def why_not_applied(source: Path, patches: Iterable[Patch]) -> str | None:
+    """Git's complaint about applying the patches to a folder, one after another. Nothing is changed."""
+    # Inside another repository, git would silently skip paths that are not from that one's root.
+    outside = {"GIT_CEILING_DIRECTORIES": str(source.parent)}
+    try:
+        if diffs := "".join(patch.diff for patch in patches):
+            git(source, "apply", "--check", stdin=diffs, env=outside)
+    except BadInput as error:
+        return str(error)
+    return None
 
 
 def _from_file(value: Any, info: ValidationInfo) -> Any:

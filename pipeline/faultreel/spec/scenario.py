@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from faultreel.spec.actions import Action, BaseAction
+from faultreel.spec.actions import Action, BaseAction, Deploy
 from faultreel.spec.alerts import AlertRule
 from faultreel.spec.fields import Duration, Entity, Lower, Model, checked
-from faultreel.spec.patches import PatchFile
+from faultreel.spec.patches import Patch, PatchFile
 
 PHASES = ("warmup", "baseline", "incident", "recovery")
 Role = Literal["fault", "change", "noise"]
@@ -17,7 +17,7 @@ Role = Literal["fault", "change", "noise"]
 class Load(Model):
     rate: float | None = Field(None, gt=0, le=2000)
     """Arrivals a second. Each runs one of the locustfile's tasks. By default, the target's rate."""
-    weights: dict[str, Annotated[float, Field(ge=0)]] = {}
+    weights: dict[Annotated[str, checked("task")], Annotated[float, Field(ge=0)]] = {}
     """Weights by task name, over the locustfile's own."""
 
 
@@ -42,11 +42,15 @@ DEFAULT_PHASES = {
 LONG_PHASES = dict(zip(PHASES, (20.0, 240.0, 360.0, 30.0), strict=True))
 
 
+def default_phases(runtime: str, profile: str) -> dict[str, float]:
+    return LONG_PHASES if profile == "long" else DEFAULT_PHASES[runtime]
+
+
 class Distractors(Model):
     """Innocent changes, drawn by seed from the target's pool."""
 
-    commits: int = Field(6, ge=0)
-    deploys: int = Field(3, ge=0)
+    commits: int = Field(8, ge=0)
+    deploys: int = Field(5, ge=0)
     """How many of those commits are deployed: one at the onset, and one to the place of injection."""
     flags: int = Field(2, ge=0)
 
@@ -91,7 +95,7 @@ class Scenario(Model):
     """What the runtime must offer, beyond what the actions imply."""
     load: Load = Load()
     phases: Phases = Phases()
-    distractors: Annotated[Distractors, checked("distractors")] = Distractors()
+    distractors: Distractors = Distractors()
     commits: list[PatchFile] = []
     """Innocent commits that are not deployed."""
     faults: list[Action] = []
@@ -114,3 +118,18 @@ class Scenario(Model):
     @property
     def all_needs(self) -> frozenset[str]:
         return frozenset(self.needs).union(*(action.needs for _, action in self.timeline))
+
+    @property
+    def patches(self) -> list[Patch]:
+        deployed = [action.patch for _, action in self.timeline if isinstance(action, Deploy)]
+        return [*self.commits, *deployed]
+
+    @property
+    def injected_at(self) -> list[str]:
+        return list(dict.fromkeys(place for fault in self.faults for place in fault.places))
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Scenario.model_json_schema()
+    del schema["required"]  # the name, which a file may leave to its folder
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -1,0 +1,56 @@
+"""The commands that look after the machine."""
+
+from typing import Annotated
+
+import typer
+
+from faultreel.cli.common import AsJson, print_json
+from faultreel.cli.record import RuntimeOption
+
+
+def doctor(runtime: RuntimeOption = None, as_json: AsJson = False) -> None:
+    """Check that this machine can record."""
+    from faultreel.runtimes.machine import diagnose
+    from faultreel.runtimes.registry import runtime_class
+
+    checks = [*diagnose(), *runtime_class(runtime or "local").diagnose()]
+    healthy = all(passed for _, passed, _ in checks)
+    if as_json:
+        print_json({"ok": healthy, "checks": [{"name": name, "ok": ok, "detail": text} for name, ok, text in checks]})
+    else:
+        for name, passed, detail in checks:
+            print(f"{'ok' if passed else 'FAILED':7}{name}: {detail}")
+    raise typer.Exit(0 if healthy else 3)
+
+
+def prepare(
+    runtime: RuntimeOption = None,
+    target: Annotated[str, typer.Option(help="A bundled target's name, or the path of a target file.")] = "shop",
+) -> None:
+    """Download all that runs need, so that they need no network."""
+    from faultreel.runtimes.registry import runtime_class
+    from faultreel.spec.target import load_target
+
+    chosen = runtime_class(runtime or "local")
+    chosen.prepare(load_target(target))
+    print(f"The {chosen.name} runtime is ready")
+
+
+def clean(
+    cluster: Annotated[bool, typer.Option("--cluster", help="Delete Faultreel's kind cluster too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Undo what killed runs left. Their recordings are kept, marked incomplete."""
+    from faultreel.runtimes.leftovers import sweep
+
+    removed = []
+    if cluster:
+        from faultreel.runtimes.kubernetes.cluster import delete_cluster
+
+        delete_cluster()
+        removed.append("the kind cluster")
+    removed += sweep()
+    if as_json:
+        print_json({"cleaned": removed})
+    else:
+        print("\n".join(f"Cleaned up {what}" for what in removed) or "Nothing was left behind")

@@ -1,0 +1,116 @@
+"""The command that runs scenarios."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from faultreel.cli.common import AsJson, print_json
+from faultreel.errors import BadInput
+
+if TYPE_CHECKING:
+    from faultreel.spec.loading import Spec
+    from faultreel.workflows.record import Outcome
+
+INTERRUPTED = 130
+
+RuntimeOption = Annotated[str | None, typer.Option(metavar="local|kind", help="Where it runs. By default, local.")]
+
+
+class Profile(StrEnum):
+    default = "default"
+    long = "long"
+
+
+def record(
+    scenarios: Annotated[list[str] | None, typer.Argument(metavar="[SCENARIO]...", help="Names or paths.")] = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="Every scenario that the runtime can run and --out has no verified run of.")
+    ] = False,
+    runtime: RuntimeOption = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="By default, a new one.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Recordings go to DIR/<scenario>/<run>.")] = Path("recorded"),
+    profile: Annotated[Profile, typer.Option(case_sensitive=False, help="long: an 11-minute run.")] = Profile.default,
+    budget: Annotated[str, typer.Option(metavar="SIZE", help="The most that the task holds, or full.")] = "256KB",
+    control: Annotated[bool, typer.Option(help="Without a control, a recording can't be verified.")] = True,
+    jobs: Annotated[int, typer.Option(min=1, help="Scenarios at once. Allow two cores for each.")] = 1,
+    context: Annotated[str | None, typer.Option(help="A kubeconfig context to use in place of kind.")] = None,
+    allow_cluster_faults: Annotated[
+        bool, typer.Option("--allow-cluster-faults", help="Let faults touch the nodes and DNS of that cluster.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run scenarios, record and verify them, and render each one's task."""
+    from faultreel.spec.needs import known_runtime
+
+    runtime = known_runtime(runtime or ("kind" if context else "local"))
+    if context and runtime != "kind":
+        raise BadInput("--context names a cluster; use it with --runtime kind")
+    specs = _choose(scenarios or [], every, runtime, profile)
+
+    from faultreel.cli.display import watching
+    from faultreel.run.recorder import Conditions
+    from faultreel.runtimes.base import Cluster
+    from faultreel.tasks.workdir import parse_budget
+    from faultreel.workflows.record import Batch, new_seed, verified_runs
+
+    cluster = Cluster(context, allow_cluster_faults)
+    conditions = Conditions(runtime=runtime, profile=profile.value, control=control, out=out, cluster=cluster)
+    if every:
+        left = [spec for spec in specs if not verified_runs(spec.scenario.name, conditions)]
+        print(f"{len(specs) - len(left)} of {len(specs)} scenarios are verified in {out} already", file=sys.stderr)
+        specs = left
+    batch, outcomes = Batch(conditions, parse_budget(budget)), []
+    with watching(batch.watched, batch.stopping):
+        for outcome in batch.record([(spec, new_seed() if seed is None else seed) for spec in specs], jobs):
+            outcomes.append(outcome)
+            _report(outcome, quiet=as_json)
+    if as_json:
+        print_json([_as_json(outcome) for outcome in outcomes])
+    elif len(specs) > 1:
+        print(f"{sum(not outcome.exit_code for outcome in outcomes)} of {len(specs)} verified")
+    raise typer.Exit(INTERRUPTED if batch.stopping.is_set() else max((each.exit_code for each in outcomes), default=0))
+
+
+def _choose(names: list[str], every: bool, runtime: str, profile: str) -> list["Spec"]:
+    from faultreel.spec.loading import load_spec, scenario_files
+    from faultreel.spec.needs import require_runtime, runtimes_for
+
+    if bool(names) == every:
+        raise BadInput("name one or more scenarios, or give --all; `faultreel list` shows them")
+    if every:
+        specs = [load_spec(str(path)) for path in scenario_files().values()]
+        return [spec for spec in specs if runtime in runtimes_for(spec.needs)]
+    specs = [load_spec(name, runtime, profile) for name in names]
+    for spec in specs:
+        require_runtime(spec.scenario.name, spec.needs, runtime)
+    return specs
+
+
+def _report(outcome: "Outcome", quiet: bool) -> None:
+    if outcome.error:
+        print(f"error: {outcome.scenario}: {outcome.error}", file=sys.stderr)
+    if quiet:
+        return
+    if outcome.verdict:
+        print(outcome.verdict.describe())
+    if outcome.recording:
+        state = f"{outcome.seconds:.0f} s" if outcome.recording.manifest.complete else "incomplete"
+        print(f"Recording ({state}): {outcome.recording.folder}")
+    if outcome.task:
+        print(f"Task: {outcome.task}")
+    sys.stdout.flush()
+
+
+def _as_json(outcome: "Outcome") -> dict[str, object]:
+    return {
+        "scenario": outcome.scenario,
+        "recording": outcome.recording.folder if outcome.recording else None,
+        "task": outcome.task,
+        "verified": not outcome.exit_code,
+        "gates": outcome.verdict.model_dump()["gates"] if outcome.verdict else [],
+        "error": outcome.error,
+        "seconds": round(outcome.seconds, 1),
+    }

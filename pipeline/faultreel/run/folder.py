@@ -1,0 +1,56 @@
+"""A recording's folder, from its making to its tables."""
+
+import contextlib
+import itertools
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+from faultreel.capture.tables import build_run
+from faultreel.errors import BadInput
+from faultreel.recording.manifest import Manifest
+from faultreel.recording.store import MANIFEST, Recording, run_folder, write_manifest
+
+SIGNALS = ("spans", "logs", "metrics", "requests")
+
+
+def new_folder(out: Path, scenario: str, seed: int) -> Path:
+    """A folder that no other run has, even one that starts in the same second."""
+    name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-seed{seed}"
+    try:
+        (out / scenario).mkdir(parents=True, exist_ok=True)
+        folder, attempts = out / scenario / name, itertools.count(2)
+        while True:
+            with contextlib.suppress(FileExistsError):
+                folder.mkdir()
+                return folder
+            folder = folder.with_name(f"{name}-{next(attempts)}")
+    except OSError as error:
+        raise BadInput(f"cannot write to {out}: {error.strerror}; choose another folder with --out") from None
+
+
+def spool_folder(folder: Path, run: str) -> Path:
+    return folder / "spool" / run
+
+
+def seal(folder: Path, manifest: Manifest) -> None:
+    """Turn the spools into tables. A folder in which no phase began is removed."""
+    if not any(info.phases for info in manifest.runs.values()):
+        shutil.rmtree(folder)
+        return
+    for run in manifest.runs:
+        spool_folder(folder, run).mkdir(parents=True, exist_ok=True)
+        counts = build_run(spool_folder(folder, run), run_folder(folder, run))
+        if manifest.complete:
+            manifest.problems += [f"the {run} run recorded no {signal}" for signal in SIGNALS if not counts[signal]]
+    manifest.complete &= not manifest.problems
+    write_manifest(folder, manifest)
+    shutil.rmtree(folder / "spool")
+
+
+def salvage(folder: str) -> None:
+    """The undo step of a killed run: keep what reached the disk, marked incomplete."""
+    path = Path(folder)
+    if (path / MANIFEST).exists() and (path / "spool").exists():
+        manifest = Recording.open(path).manifest
+        seal(path, manifest.model_copy(update={"problems": [*manifest.problems, "the run was killed"]}))

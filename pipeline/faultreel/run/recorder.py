@@ -1,0 +1,163 @@
+"""Makes a recording: the incident and its control, from a resolved scenario."""
+
+import contextlib
+import platform
+import shutil
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+
+from faultreel.capture.spool import Spool
+from faultreel.errors import MachineError
+from faultreel.history.plan import Branch, History, build_history
+from faultreel.recording.manifest import Manifest, RunInfo
+from faultreel.recording.store import Recording, write_manifest
+from faultreel.run.folder import new_folder, salvage, seal, spool_folder
+from faultreel.run.progress import Progress
+from faultreel.run.take import Interrupted, Take
+from faultreel.runtimes.base import Cluster, Installation
+from faultreel.runtimes.leftovers import Undo, remove_folder, sweep
+from faultreel.runtimes.programs import PACKAGES
+from faultreel.runtimes.registry import runtime_class
+from faultreel.spec.actions import Link
+from faultreel.spec.needs import CLUSTER_WIDE
+from faultreel.spec.scenario import Scenario
+from faultreel.spec.target import Target
+
+SATURATED = 0.9
+"""The share of all cores in use past which two runs side by side disturb each other."""
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """How a scenario is run."""
+
+    seed: int = 0
+    runtime: str = "local"
+    profile: str = "default"
+    control: bool = True
+    out: Path = Path("recorded")
+    cluster: Cluster = field(default_factory=Cluster)
+
+
+@dataclass
+class Recorder:
+    scenario: Scenario
+    """Resolved: see `spec.resolving`."""
+    target: Target
+    conditions: Conditions
+    stopping: threading.Event = field(default_factory=threading.Event)
+    """Set it to end the run early. What was recorded is kept, marked incomplete."""
+    watched: list[Progress] = field(default_factory=list)
+    """Each take adds its progress here."""
+
+    def record(self) -> Recording:
+        sweep()
+        runtime_class(self.conditions.runtime).prepare(self.target)
+        with contextlib.ExitStack() as held:
+            scratch = tempfile.mkdtemp(prefix="src-")
+            held.callback(Undo("a run's checkouts", remove_folder, folder=scratch).run)
+            self._history = build_history(Path(scratch), self.target.source_folder, self.scenario, self.conditions.seed)
+            self._folder = new_folder(self.conditions.out, self.scenario.name, self.conditions.seed)
+            self._manifest = self._new_manifest(self._history)
+            self._saving = threading.Lock()
+            self._history.repository.bundle(self._folder / "history.bundle")
+            unfinished = Undo(f"the spool of {self._folder}", salvage, folder=str(self._folder.resolve()))
+            try:
+                self._perform_all()
+                self._manifest.complete = True
+            except Interrupted:
+                self._manifest.problems.append("the run was interrupted")
+            except Exception as error:
+                self._manifest.problems.append(f"the run failed: {error}")
+                raise
+            finally:
+                seal(self._folder, self._manifest)
+                unfinished.forget()
+        if not self._folder.exists():
+            raise MachineError("interrupted before anything was recorded")
+        return Recording.open(self._folder)
+
+    def _perform_all(self) -> None:
+        incident, control = self._history.incident, self._history.control
+        if not self.conditions.control:
+            self._perform([incident])
+        elif self.scenario.all_needs & CLUSTER_WIDE:
+            # First, since a node or the resolver may take long to get over the fault.
+            self._perform([control])
+            self._perform([incident])
+        else:
+            self._perform([incident, control])
+            if _was_crowded(self._manifest.runs["control"]):
+                self._perform([control])
+
+    def _perform(self, branches: list[Branch]) -> None:
+        takes = [self._new_take(branch, alone=len(branches) == 1) for branch in branches]
+        together, ending = threading.Barrier(len(takes)), takes[0].stopping
+
+        def perform(take: Take) -> None:
+            try:
+                take.perform(together, on_phase=self._save)
+            except threading.BrokenBarrierError:
+                raise Interrupted from None
+            except BaseException:
+                together.abort()
+                ending.set()
+                raise
+            finally:
+                take.progress.stage = "done"
+
+        with ThreadPoolExecutor() as pool:
+            running = [pool.submit(perform, replace(take, stopping=ending)) for take in takes]
+            while wait(running, timeout=0.1).not_done:
+                if self.stopping.is_set():
+                    ending.set()
+        # A take that failed is the cause; the one beside it was only interrupted.
+        for error in sorted(
+            filter(None, (each.exception() for each in running)), key=lambda e: isinstance(e, Interrupted)
+        ):
+            raise error
+
+    def _new_take(self, branch: Branch, alone: bool) -> Take:
+        shutil.rmtree(spool_folder(self._folder, branch.name), ignore_errors=True)
+        spool = Spool(spool_folder(self._folder, branch.name))
+        spool.add_rows("commits", self._history.commit_rows(branch))
+        links = frozenset((each.caller, each.service) for _, each in self.scenario.timeline if isinstance(each, Link))
+        cluster = replace(self.conditions.cluster, keep=self.conditions.cluster.keep and branch.name == "incident")
+        installation = Installation(
+            self.target, self._history.repository, spool, self.conditions.seed, links, self.scenario.all_needs, cluster
+        )
+        label = self.scenario.name if branch.name == "incident" else f"{self.scenario.name} ({branch.name})"
+        progress = Progress(label, self.scenario.phases.over({}))
+        self.watched.append(progress)
+        info = self._manifest.runs[branch.name] = RunInfo(alone=alone)
+        runtime = runtime_class(self.conditions.runtime)(installation)
+        return Take(self.scenario, branch, runtime, progress, threading.Event(), info)
+
+    def _new_manifest(self, history: History) -> Manifest:
+        libraries = {name: version(name) for name in ("faultreel", "locust", "opentelemetry-sdk")}
+        programs = dict(package.split("=") for package in PACKAGES["stores"])
+        return Manifest(
+            scenario=self.scenario.name,
+            runtime=self.conditions.runtime,
+            profile=self.conditions.profile,
+            seed=self.conditions.seed,
+            complete=False,
+            versions={"python": platform.python_version(), **libraries, **programs},
+            spec=self.scenario.model_dump(mode="json"),
+            target=self.target.model_dump(mode="json"),
+            culprit=history.culprit,
+            injected_at=self.scenario.injected_at,
+            runs={"incident": RunInfo()},
+        )
+
+    def _save(self) -> None:
+        with self._saving:
+            write_manifest(self._folder, self._manifest)
+
+
+def _was_crowded(control: RunInfo) -> bool:
+    return (control.machine_busy or 0) > SATURATED or not (control.pace and control.pace.kept)

@@ -1,0 +1,91 @@
+"""One take: a target started, loaded, taken through its phases and stopped."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+import psutil
+
+from faultreel.history.plan import Branch
+from faultreel.load.generator import LoadGenerator, Requests
+from faultreel.recording.manifest import RunInfo, Window
+from faultreel.run.progress import Progress
+from faultreel.run.timeline import Timeline
+from faultreel.runtimes.base import Runtime
+from faultreel.spec.scenario import Scenario
+
+
+class Interrupted(Exception):
+    """The user, or the failure of a take beside this one, ended it early."""
+
+
+@dataclass
+class Take:
+    scenario: Scenario
+    branch: Branch
+    runtime: Runtime
+    progress: Progress
+    stopping: threading.Event
+    info: RunInfo = field(default_factory=RunInfo)
+
+    def perform(self, together: threading.Barrier, on_phase: Callable[[], None]) -> None:
+        """Run the phases. Takes that share `together` start them at the same moment."""
+        installation = self.runtime.installation
+        source = installation.repository.checkout(installation.repository.base)
+        keep = installation.cluster.keep
+        self.progress.stage = "starting"
+        with contextlib.ExitStack() as held:
+            held.callback(self.runtime.stop)
+            load = LoadGenerator(source / installation.target.locustfile, self._note_requests)
+            held.callback(self._stop_load, load)
+            self.runtime.start()
+            load.wait_until_ready()
+            timeline = Timeline(self.scenario, self.branch, self.runtime)
+            self.info.actions = timeline.actions
+            held.callback(timeline.finish, keep)
+            held.callback(setattr, self.progress, "stage", "stopping")
+            together.wait()
+            self._go_through_phases(load, timeline, on_phase, keep)
+
+    def _go_through_phases(
+        self, load: LoadGenerator, timeline: Timeline, on_phase: Callable[[], None], keep: bool
+    ) -> None:
+        lengths = self.progress.phases
+        ends = dict(zip(lengths, accumulate(lengths.values()), strict=True))
+        began, began_ns = time.monotonic(), time.time_ns()
+        self.progress.began = began
+        load.begin(self.runtime.front_door, self.scenario.load, ends["recovery"], self.runtime.installation.seed)
+        timeline.begin(onset=began + ends["baseline"])
+        busy = []
+        for phase, end in ends.items():
+            window = Window(start_ns=began_ns + round((end - lengths[phase]) * 1e9), end_ns=began_ns + round(end * 1e9))
+            self.info.phases[phase], self.progress.stage = window, phase
+            if phase == "recovery" and not keep:
+                timeline.revert_faults()
+            on_phase()
+            before = _cpu_ticks()
+            while (left := began + end - time.monotonic()) > 0:
+                load.check()
+                if self.stopping.wait(min(left, 0.5)):
+                    window.end_ns = time.time_ns()
+                    raise Interrupted
+            after = _cpu_ticks()
+            busy.append((after[0] - before[0]) / max(after[1] - before[1], 1e-9))
+        self.info.machine_busy = round(max(busy[1:3]), 3)  # in the baseline and the incident
+
+    def _note_requests(self, requests: Requests) -> None:
+        self.runtime.installation.spool.add_rows("requests", requests)
+        self.progress.add(requests)
+
+    def _stop_load(self, load: LoadGenerator) -> None:
+        load.stop()
+        self.info.pace = load.pace
+
+
+def _cpu_ticks() -> tuple[float, float]:
+    """Busy and total CPU time. Work at low priority gives way to the run, and so counts as idle."""
+    times = psutil.cpu_times()
+    return sum(times) - times.idle - times.nice - getattr(times, "iowait", 0), sum(times)

@@ -1,0 +1,85 @@
+"""Does a scenario's actions on time, each in a thread of its own so that a slow rollout delays no other."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from faultreel.errors import FaultreelError
+from faultreel.history.plan import Branch
+from faultreel.injectors.base import Injector, injector_for
+from faultreel.recording.manifest import Action
+from faultreel.runtimes.base import Runtime
+from faultreel.spec.actions import Deploy
+from faultreel.spec.scenario import Role, Scenario
+
+
+@dataclass
+class _Step:
+    role: Role
+    injector: Injector[Any]
+    undo_now: threading.Event = field(default_factory=threading.Event)
+    """Set when the action should end, or not begin."""
+
+
+class Timeline:
+    def __init__(self, scenario: Scenario, branch: Branch, runtime: Runtime) -> None:
+        self.actions: list[Action] = []
+        self._steps = []
+        self._threads: list[threading.Thread] = []
+        self._leave = self._ending = False
+        for number, (role, action) in enumerate(scenario.timeline):
+            if role == "fault" and branch.name == "control":
+                # The control has the culprit's rollout with a harmless commit in it, and no other fault.
+                if not isinstance(action, Deploy):
+                    continue
+                role = "change"
+            self._steps.append(_Step(role, injector_for(action, runtime, branch.deploys.get(number, ""))))
+
+    def begin(self, onset: float) -> None:
+        """`onset` is on the monotonic clock."""
+        self._threads = [
+            threading.Thread(target=self._perform, args=(step, onset), daemon=True) for step in self._steps
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def revert_faults(self) -> None:
+        for step in self._steps:
+            if step.role == "fault":
+                step.undo_now.set()
+
+    def finish(self, keep: bool = False) -> None:
+        """Undo what would outlast the run, unless the system is to be kept as it is."""
+        self._leave, self._ending = keep, True
+        for step in self._steps:
+            step.undo_now.set()
+        for thread in self._threads:
+            thread.join()
+
+    def _perform(self, step: _Step, onset: float) -> None:
+        action = step.injector.action
+        if step.undo_now.wait(max(0, onset + action.at - time.monotonic())):
+            return
+        now = time.time_ns()
+        done = Action(role=step.role, kind=action.kind, entity=action.service, started_ns=now, finished_ns=now)
+        self.actions.append(done)
+        in_effect = _attempt(step.injector, "inject", done)
+        done.took_effect, done.finished_ns = bool(in_effect), time.time_ns()
+        if in_effect is None:
+            return
+        step.undo_now.wait(action.lasts)
+        if self._leave or (self._ending and step.injector.ends_with_run):
+            return
+        done.reverted_ns = time.time_ns()
+        done.revert_ok = _attempt(step.injector, "revert", done) is False
+
+
+def _attempt(injector: Injector[Any], method: str, done: Action) -> bool | None:
+    """Whether the action is in effect after calling the method; None if the call failed."""
+    try:
+        getattr(injector, method)()
+        return injector.in_effect()
+    except FaultreelError as error:
+        done.detail = f"{method} failed: {error}"
+        return None

@@ -1,0 +1,142 @@
+"""Find a scenario, and check it against its target before anything starts."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from faultreel.errors import BadInput
+from faultreel.paths import BUNDLED
+from faultreel.spec.actions import BaseAction, Flag
+from faultreel.spec.fields import plain_key, suggestion
+from faultreel.spec.needs import runtimes_for
+from faultreel.spec.patches import Patch, why_not_applied
+from faultreel.spec.reading import Document, Problem, read_document, read_text
+from faultreel.spec.scenario import Phases, Scenario, default_phases
+from faultreel.spec.target import Target, load_target
+
+SCENARIO_FILE = "scenario.yaml"
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A scenario with its target."""
+
+    scenario: Scenario
+    target: Target
+
+    @property
+    def needs(self) -> frozenset[str]:
+        return self.scenario.all_needs | self.target.needs
+
+
+def scenario_files() -> dict[str, Path]:
+    """Scenarios by name. Those under ./faults hide bundled ones of the same name."""
+    roots = (BUNDLED / "faults", Path("faults"))
+    return dict(sorted({path.parent.name: path for root in roots for path in root.glob(f"*/{SCENARIO_FILE}")}.items()))
+
+
+def find_scenario(name_or_path: str) -> Path:
+    given = Path(name_or_path)
+    known = scenario_files()
+    for path in (given, given / SCENARIO_FILE, known.get(name_or_path.lower())):
+        if path and path.is_file():
+            return path
+    raise BadInput(f"'{name_or_path}' is neither a scenario's name nor its path; {suggestion(given.name, known)}")
+
+
+def load_spec(
+    name_or_path: str, runtime: str | None = None, profile: str = "default", apply_patches: bool = True
+) -> Spec:
+    """Read and check a scenario. Times are checked for `runtime`, by default the first that can run it."""
+    path = find_scenario(name_or_path)
+    document = read_document(path)
+    given = {plain_key(key): value for key, value in document.data.items()}
+    if "name" not in given:
+        document.data["name"] = path.resolve().parent.name if path.name == SCENARIO_FILE else path.stem
+    try:
+        target = load_target(str(given.get("target", "shop")), path.parent)
+    except BadInput as error:
+        raise document.refusal([document.problem(("target",), str(error))]) from None
+
+    # Kind's phases are the longest, so they refuse no time that some runtime allows.
+    checks = _Checks(target, _phases(given.get("phases"), runtime or "kind", profile), apply_patches)
+    spec = Spec(document.validate(Scenario, {"folder": path.parent, **checks.by_name()}), target)
+    lengths = spec.scenario.phases.over(default_phases(runtime or runtimes_for(spec.needs)[0], profile))
+    problems = list(_problems_of_the_whole(document, spec, lengths))
+    patches = spec.scenario.patches
+    if apply_patches and len(patches) > 1 and (complaint := why_not_applied(target.source_folder, patches)):
+        problems.append(document.problem(("faults",), f"two patches conflict ({complaint}); change other lines"))
+    if problems:
+        raise document.refusal(problems)
+    return spec
+
+
+def _phases(given: Any, runtime: str, profile: str) -> dict[str, float] | None:
+    try:
+        return Phases.model_validate(given or {}).over(default_phases(runtime, profile))
+    except ValidationError:
+        return None  # reported when the whole scenario is read
+
+
+@dataclass(frozen=True)
+class _Checks:
+    """Checks of single values, which run while the file is read so that one pass finds every problem."""
+
+    target: Target
+    phases: dict[str, float] | None
+    apply_patches: bool
+
+    def by_name(self) -> dict[str, Callable[[Any], None]]:
+        return {"entity": self.entity, "patch": self.patch, "at": self.at, "action": self.action, "task": self.task}
+
+    def entity(self, name: str) -> None:
+        if name not in self.target.known_entities:
+            raise ValueError(f"unknown service '{name}'; {suggestion(name, self.target.known_entities)}")
+
+    def patch(self, patch: Patch) -> None:
+        if self.apply_patches and (complaint := why_not_applied(self.target.source_folder, [patch])):
+            raise ValueError(f"the patch does not apply ({complaint}); make it again with `git diff` in the source")
+
+    def at(self, seconds: float) -> None:
+        if self.phases and (complaint := _impossible_time(seconds, self.phases)):
+            raise ValueError(complaint)
+
+    def action(self, action: BaseAction) -> None:
+        if not isinstance(action, Flag):
+            return
+        if self.target.flags is None:
+            raise ValueError(f"the target {self.target.name} has no flags; add 'flags' to its file")
+        listed = [flag.name for flag in self.target.flags.harmless]
+        if not action.service and action.name not in listed:
+            raise ValueError(f"give the 'service' that reads '{action.name}', or {suggestion(action.name, listed)}")
+
+    def task(self, name: str) -> None:
+        locustfile = read_text(self.target.source_folder / self.target.locustfile)
+        tasks = re.findall(r"@(?:locust\.)?task\b[\s\S]*?def (\w+)", locustfile)
+        if name not in tasks:
+            raise ValueError(f"the locustfile has no task '{name}'; {suggestion(name, tasks)}")
+
+
+def _impossible_time(seconds: float, phases: dict[str, float]) -> str | None:
+    earliest, end = -phases["warmup"] - phases["baseline"], phases["incident"]
+    if earliest <= seconds < end:
+        return None
+    return f"{seconds:g}s is outside the run; use {earliest:g}s up to {end:g}s from the onset, or lengthen the phases"
+
+
+def _problems_of_the_whole(document: Document, spec: Spec, phases: dict[str, float]) -> Iterator[Problem]:
+    scenario = spec.scenario
+    for key in ("faults", "changes", "noise"):
+        for index, action in enumerate(getattr(scenario, key)):
+            if complaint := _impossible_time(action.at, phases):
+                yield document.problem((key, index, "at"), complaint)
+            elif key == "faults" and action.at < 0:
+                yield document.problem((key, index, "at"), "a fault can't come before the onset; use 0s or later")
+    if scenario.expect and not scenario.faults:
+        yield document.problem(("expect",), "there is no fault to cause this; add 'faults' or remove 'expect'")
+    if scenario.faults and not (scenario.alerts or spec.target.alerts):
+        yield document.problem(("faults",), "nothing could page; add 'alerts' here or to the target")

@@ -1,0 +1,104 @@
+"""Settle all that a scenario leaves to the seed, so that the result alone describes the run."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+
+from faultreel.spec.actions import BaseAction, Deploy, Flag
+from faultreel.spec.loading import Spec
+from faultreel.spec.patches import Patch, read_patch, why_not_applied
+from faultreel.spec.scenario import Distractors, Phases, Scenario, default_phases
+
+ONSET_JITTER = 0.08
+"""The most that the onset moves, as a share of the baseline."""
+
+
+def resolve(spec: Spec, seed: int, runtime: str, profile: str = "default") -> Scenario:
+    """The scenario with its phases, rate, alerts and distractors written out."""
+    scenario, target = spec.scenario, spec.target
+    chance = random.Random(f"{scenario.name}/{seed}")
+    phases = scenario.phases.over(default_phases(runtime, profile))
+    if profile == "long":
+        phases = {name: max(seconds, phases[name]) for name, seconds in default_phases(runtime, profile).items()}
+    # The onset only ever comes later, so that a time which was inside the run stays inside it.
+    shift = round(chance.uniform(0, min(ONSET_JITTER * phases["baseline"], phases["warmup"] - 1)), 2)
+    phases |= {"baseline": phases["baseline"] + shift, "warmup": phases["warmup"] - shift / 2}
+
+    pool = _usable_innocents(spec, chance)
+    deploys = list(_draw_deploys(scenario, pool, phases, chance))
+    spare = [patch for patch in pool if all(patch is not deploy.patch for deploy in deploys)]
+    undeployed = spare[: max(0, scenario.distractors.commits - len(deploys))]
+    readers = {flag.name: flag.service for flag in target.flags.harmless} if target.flags else {}
+
+    def settled(actions: list[BaseAction]) -> list[BaseAction]:
+        return [
+            each.model_copy(update={"service": each.service or readers[each.name]}) if isinstance(each, Flag) else each
+            for each in actions
+        ]
+
+    return scenario.model_copy(
+        update={
+            "target": target.name,
+            "phases": Phases(**phases),
+            "load": scenario.load.model_copy(update={"rate": scenario.load.rate or target.rate}),
+            "alerts": scenario.alerts or target.alerts,
+            "distractors": Distractors(commits=0, deploys=0, flags=0),
+            "commits": [*scenario.commits, *undeployed],
+            "faults": settled([*scenario.faults]),
+            "noise": settled([*scenario.noise]),
+            "changes": settled([*scenario.changes, *deploys, *_draw_flags(spec, phases, chance)]),
+        }
+    )
+
+
+def _usable_innocents(spec: Spec, chance: random.Random) -> list[Patch]:
+    """The target's harmless patches in a seeded order, without those that clash with the scenario's own."""
+    if not spec.target.innocents:
+        return []
+    own = spec.scenario.patches
+
+    def fits(patch: Patch) -> bool:
+        near = [each for each in own if each.files & patch.files]
+        orders = ([*near, patch], [patch, *near]) if near else ()
+        return not any(why_not_applied(spec.target.source_folder, order) for order in orders)
+
+    pool = list(filter(fits, map(read_patch, sorted((spec.target.folder / spec.target.innocents).glob("*.patch")))))
+    chance.shuffle(pool)
+    return pool
+
+
+def _draw_deploys(
+    scenario: Scenario, pool: list[Patch], phases: dict[str, float], chance: random.Random
+) -> Iterator[Deploy]:
+    """One deploy to the place of injection, and the rest in pairs.
+
+    The culprit's service is deployed once before the onset and once at it. So is a decoy, or counting deploys would
+    find the culprit.
+    """
+    by_service: dict[str, list[Patch]] = defaultdict(list)
+    for patch in pool:
+        if patch.service:
+            by_service[patch.service].append(patch)
+    disturbed = {action.service for action in scenario.noise + scenario.changes} | set(scenario.injected_at)
+    decoys = sorted((name for name in by_service if name not in disturbed), key=lambda name: len(by_service[name]) < 2)
+
+    def before() -> float:
+        return -chance.uniform(0.25, 0.9) * phases["baseline"]
+
+    slots = [(name, before()) for name in scenario.injected_at[:1]]
+    for index, name in enumerate(decoys):
+        late = chance.uniform(0.05, 0.5) * phases["incident"] if index else chance.uniform(-1, 1)
+        slots += [(name, late), (name, before())]
+    left = scenario.distractors.deploys
+    for name, at in slots:
+        if left and by_service.get(name):
+            left -= 1
+            yield Deploy(service=name, patch=by_service[name].pop(), at=round(at, 2))
+
+
+def _draw_flags(spec: Spec, phases: dict[str, float], chance: random.Random) -> Iterator[Flag]:
+    taken = {action.name for _, action in spec.scenario.timeline if isinstance(action, Flag)}
+    free = [flag for flag in spec.target.flags.harmless if flag.name not in taken] if spec.target.flags else []
+    for flag in chance.sample(free, min(len(free), spec.scenario.distractors.flags)):
+        at = chance.uniform(-0.5 * phases["baseline"], 0.3 * phases["incident"])
+        yield Flag(service=flag.service, name=flag.name, value=flag.value, at=round(at, 2))

@@ -1,0 +1,93 @@
+"""Record scenarios, verify each recording, and render its task."""
+
+import secrets
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from faultreel.analysis.label import current_label
+from faultreel.errors import FaultreelError, MachineError
+from faultreel.recording.store import MANIFEST, Recording
+from faultreel.run.progress import Progress
+from faultreel.run.recorder import Conditions, Recorder
+from faultreel.spec.loading import Spec
+from faultreel.spec.needs import CLUSTER_WIDE
+from faultreel.spec.resolving import resolve
+from faultreel.tasks.render import write_task
+from faultreel.tasks.workdir import DEFAULT_BUDGET
+from faultreel.verification.verdict import Verdict
+from faultreel.verification.verify import verify
+
+
+@dataclass
+class Outcome:
+    scenario: str
+    recording: Recording | None = None
+    verdict: Verdict | None = None
+    task: Path | None = None
+    error: FaultreelError | None = None
+    seconds: float = 0
+
+    @property
+    def exit_code(self) -> int:
+        if self.error:
+            return self.error.exit_code
+        return 0 if self.verdict and self.verdict.verified else 1
+
+
+@dataclass
+class Batch:
+    """Records scenarios under the same conditions. One failure doesn't stop the rest."""
+
+    conditions: Conditions
+    budget: int | None = DEFAULT_BUDGET
+    stopping: threading.Event = field(default_factory=threading.Event)
+    watched: list[Progress] = field(default_factory=list)
+
+    def record(self, runs: Sequence[tuple[Spec, int]], jobs: int = 1) -> Iterator[Outcome]:
+        """Record each scenario with its seed. One whose fault touches a node or DNS has the cluster to itself."""
+        shared = [run for run in runs if not run[0].needs & CLUSTER_WIDE]
+        alone = [run for run in runs if run[0].needs & CLUSTER_WIDE]
+        for group, at_once in ((shared, jobs), (alone, 1)):
+            with ThreadPoolExecutor(at_once) as pool:
+                for finished in as_completed([pool.submit(self._record_one, *run) for run in group]):
+                    if outcome := finished.result():
+                        yield outcome
+
+    def _record_one(self, spec: Spec, seed: int) -> Outcome | None:
+        if self.stopping.is_set():
+            return None
+        outcome, began = Outcome(spec.scenario.name), time.monotonic()
+        conditions = replace(self.conditions, seed=seed)
+        try:
+            scenario = resolve(spec, seed, conditions.runtime, conditions.profile)
+            outcome.recording = Recorder(scenario, spec.target, conditions, self.stopping, self.watched).record()
+            if outcome.recording.manifest.complete:
+                self._prove(outcome, outcome.recording)
+            else:
+                outcome.error = MachineError("; ".join(outcome.recording.manifest.problems))
+        except FaultreelError as error:
+            outcome.error = error
+        outcome.seconds = time.monotonic() - began
+        return outcome
+
+    def _prove(self, outcome: Outcome, recording: Recording) -> None:
+        outcome.verdict = verify(recording, self.budget)
+        label = current_label(recording)
+        if outcome.verdict.verified and label.chain:
+            write_task(recording, label, recording.folder / "task", self.budget)
+            outcome.task = recording.folder / "task"
+
+
+def new_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
+def verified_runs(scenario: str, conditions: Conditions) -> int:
+    """How many verified recordings of this runtime and profile the output folder holds."""
+    found = [Recording.open(path.parent) for path in (conditions.out / scenario).glob(f"*/{MANIFEST}")]
+    wanted = (conditions.runtime, conditions.profile)
+    return sum(each.verified and (each.manifest.runtime, each.manifest.profile) == wanted for each in found)
