@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from faultreel.capture.importing.importer import import_files
 from faultreel.errors import Refused
 from faultreel.recording.store import Recording
 from faultreel.tasks.leaks import find_leaks
@@ -19,6 +20,8 @@ from faultreel.tasks.scrubbing.scrubber import Disguise
 from faultreel.tasks.window import stamp
 from faultreel.tasks.workdir import Files, build_workdir
 from support.simulated_incident import LABEL, ONSET, REVERT, SERVICES, simulate
+
+CAPTURES = Path(__file__).resolve().parents[3] / "shared/data/otlp"
 
 
 def logged(*bodies: str) -> dict[str, list[dict[str, object]]]:
@@ -122,6 +125,20 @@ def test_the_targets_rules_apply(tmp_path: Path) -> None:
     assert not re.search("search|served order|a connection", all_text(files))
     assert "for a slot" in all_text(files)
     assert {leak.split()[0] for leak in find_leaks(recording, files)} == {"logs.ndjson", "patterns.json"}
+
+
+@pytest.mark.parametrize(
+    "capture", ["astronomy-oteltraces.zst", "demo-1.x-mixed-signals.jsonl", "demo-2.1.3-traces.jsonl"]
+)
+def test_no_flag_survives_from_a_real_capture(tmp_path: Path, capture: str) -> None:
+    if not (CAPTURES / capture).exists():
+        pytest.skip(f"{CAPTURES} is absent")
+    recording = import_files([CAPTURES / capture], tmp_path / "recording")
+    files = build_workdir(recording, 1_000_000)
+
+    assert len(json.loads(files["traces.json"])["traces"]) > 3
+    assert not re.findall("(?i)feature.?flag|flagd|flagservice|ofrep|(?:Catalog|Cache)Failure|Flood", all_text(files))
+    assert find_leaks(recording, files) == []
 
 
 @pytest.mark.parametrize("planted", ["running POOL_SHRINK", "fault injection began", "the culprit is here"])

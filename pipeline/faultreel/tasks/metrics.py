@@ -40,21 +40,18 @@ class Metrics:
         self._levels = self._shared_levels(levels(run))
 
     def within(self, allowance: float) -> bytes:
-        """More bytes buy both shorter steps and more metrics: first the essential ones, then those that moved most."""
-        steps = _MOST_STEPS if allowance == math.inf else max(round(math.sqrt(allowance) / 34), 2)
+        """More bytes buy shorter steps, and one more metric for all groups at once, so row counts tell nothing."""
+        steps = max(round(math.sqrt(allowance) / 34), 2) if allowance < math.inf else _MOST_STEPS
         table = self._table(self._starts(min(steps, _MOST_STEPS)))
         table["service"] = table["entity"].map(self._scrubber.name)
         table["bytes"] = table["service"].map(len) + table["metric"].map(len) + _ROW_BYTES
-        family = table.groupby(["group", "metric"], sort=True).ngroup()
-        order = self._priorities(table).groupby(family).max().sort_values(ascending=False, kind="stable")
-        sizes = table["bytes"].groupby(family).sum().to_dict()
-        allowance -= len(_csv(table[:0]))
-        kept = []
-        for number, priority in order.items():
-            if sizes[number] <= allowance and (priority > 0 or steps == _MOST_STEPS):
-                allowance -= sizes[number]
-                kept.append(number)
-        return _csv(table[family.isin(kept)].sort_values(["start", "service", "metric"]))
+        table["priority"] = self._priorities(table)
+        metrics = table.groupby(["group", "metric"]).agg({"priority": "max", "bytes": "sum"})
+        metrics = metrics.sort_values("priority", ascending=False, kind="stable")
+        turn = metrics.groupby("group").cumcount()
+        fits = metrics["bytes"].groupby(turn).sum().cumsum() + len(_csv(table[:0])) <= allowance
+        shown = table.set_index(["group", "metric"]).index.isin(metrics.index[turn < fits.sum()])
+        return _csv(table[shown].sort_values(["start", "service", "metric"]))
 
     def _shared_levels(self, points: pd.DataFrame) -> pd.DataFrame:
         """The metrics that all entities of a group report, named with their unit."""
@@ -119,15 +116,12 @@ class Metrics:
         return pd.DataFrame(pd.concat(measures, names=["metric"]).unstack("start").swaplevel())
 
     def _priorities(self, table: pd.DataFrame) -> "pd.Series[float]":
-        """How far each row is from its baseline, on the scale of its metric and for the rows that this costs."""
+        """How far each row is from its baseline, from 0 to 1 on its metric's scale. The essential ones go first."""
         baseline = table["value"].where(table["start"] < self._window.split)
         usual = baseline.groupby([table["entity"], table["metric"]]).transform("mean").fillna(0)
-        family = table.groupby(["group", "metric"])
         scale = usual.abs().groupby([table["group"], table["metric"]]).transform("mean")
         change = (table["value"] - usual).abs()
-        moved = change / (change + usual.abs() + scale + 0.5) / family["entity"].transform("nunique") ** 0.25
-        rank = table["metric"].map({metric: 10 - place for place, metric in enumerate(_ESSENTIAL)})
-        return rank.fillna(moved).astype(float)
+        return change / (change + usual.abs() + scale + 0.5) + table["metric"].isin(_ESSENTIAL)
 
 
 def _recorded_seconds(times: "pd.Series[int]", window: TaskWindow) -> np.ndarray:

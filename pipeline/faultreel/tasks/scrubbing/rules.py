@@ -50,15 +50,18 @@ def rules_for(recording: Recording) -> Rules:
     ordinary = {name.lower() for name in names}
     flags = whole_words(name for name in _flag_names(run) if name.lower() not in ordinary)
     users = whole_words(name for name in _user_names(run) if name.lower() not in ordinary | _NOBODY_IN_PARTICULAR)
+    rewrites = [(any_of([rewrite.pattern]), rewrite.to) for rewrite in scrub.rewrites]
+    # A bogus host that a rule rewords is no entity of its own, though the calls to it stay.
+    reworded = {name for name in names if any(pattern.fullmatch(name) for pattern, _ in rewrites)}
     return Rules(
-        entities=frozenset(names - hidden),
+        entities=frozenset(names - hidden - reworded),
         hidden_entities=frozenset(hidden),
         hides_flag_changes=bool(target and target.flags and target.flags.entity in hidden),
         spans=any_of([*scrub.spans, _FLAG_CONVENTION]),
         logs=any_of([*scrub.logs, *flags, _FLAG_CONVENTION]),
         metrics=any_of([*scrub.metrics, *flags, _FLAG_CONVENTION]),
         attributes=any_of([*scrub.attributes, *flags, _FLAG_CONVENTION]),
-        rewrites=[(any_of([rewrite.pattern]), rewrite.to) for rewrite in scrub.rewrites],
+        rewrites=rewrites,
         erased=any_of([*flags, *users]),
         giveaways=any_of(scrub.giveaways),
     )

@@ -46,12 +46,10 @@ class Scrubber:
         return self.text(name)
 
     def _name(self, entity: str) -> str:
-        return self._renamed(plain_name(entity))
+        return self._renamed(plain_name(entity if entity in self.rules.entities else self._reworded(entity)))
 
     def _text(self, text: str, length: int = LINE_LENGTH, key: str = "") -> str:
-        text = text[: length + _LOOKAHEAD]
-        for pattern, replacement in self.rules.rewrites:
-            text = pattern.sub(replacement, text)
+        text = self._reworded(text[: length + _LOOKAHEAD])
         if self._redactor:
             text = self._redactor.attribute(key, text) if key else self._redactor.text(text)
         return clip(self._renamed(self.rules.erased.sub("...", without_host(text))), length)
@@ -63,6 +61,11 @@ class Scrubber:
 
     def _hides_span(self, name_or_value: str) -> bool:
         return bool(self.rules.spans.search(name_or_value[:_LOOKAHEAD]))
+
+    def _reworded(self, text: str) -> str:
+        for pattern, replacement in self.rules.rewrites:
+            text = pattern.sub(replacement, text)
+        return text
 
     def _renamed(self, text: str) -> str:
         return self._renaming.text(text) if self._renaming else text
