@@ -13,7 +13,8 @@ _MASKS = (
     (PLACEHOLDER.pattern, r"<\1>"),
     (r"[\w.+-]+@[\w-]+\.[\w.-]+", "<mail>"),
     (r"\b[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b", "<ID>"),
-    (r"\b\d+(\.\d+)*([a-zA-Z]{1,3})?\b", r"<N>\2"),
+    (r"\b[0-9a-fA-F]{8,}\b", "<ID>"),
+    (r"\b\d+(\.\d+)*([mun]?s|[mh]|[kKMG]?i?B)?\b", r"<N>\2"),
     (r"\b(\w{5,}\d\w*|\w*\d\w{5,}|\w{2,}\d\w{3,}|\w{3,}\d\w{2,})\b", "<ID>"),
 )
 _MANY = 5  # as many different words in one place make it a variable

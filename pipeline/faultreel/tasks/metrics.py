@@ -41,7 +41,7 @@ class Metrics:
 
     def within(self, allowance: float) -> bytes:
         """More bytes buy shorter steps, and one more metric for all groups at once, so row counts tell nothing."""
-        steps = max(round(math.sqrt(allowance) / 34), 2) if allowance < math.inf else _MOST_STEPS
+        steps = max(round(math.sqrt(allowance) / 40), 2) if allowance < math.inf else _MOST_STEPS
         table = self._table(self._starts(min(steps, _MOST_STEPS)))
         table["service"] = table["entity"].map(self._scrubber.name)
         table["bytes"] = table["service"].map(len) + table["metric"].map(len) + _ROW_BYTES

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from faultreel.recording.schemas import MISSING
+from faultreel.recording.schemas import MISSING, ROOT
 from faultreel.recording.store import Run
 from faultreel.tasks.masking import mask
 from faultreel.tasks.scrubbing.scrubber import Scrubber
@@ -51,7 +51,7 @@ def order_traces(run: Run, window: TaskWindow, scrubber: Scrubber, seed: int) ->
 
     trace, parent, link = (column(name).astype(np.int32) for name in ("trace_no", "parent_row", "link_row"))
     start, end = (column(name).astype(np.int64, copy=False) for name in ("start_ns", "end_ns"))
-    operation, service_of, hidden = _operations(run, scrubber)
+    operation, service_of, hidden = _operations(run, parent == ROOT, scrubber)
 
     # A span that had not ended by the revert is left out, as it would be from a backend at that moment.
     shown = (start < window.end) & (end <= window.revert)
@@ -71,7 +71,7 @@ def order_traces(run: Run, window: TaskWindow, scrubber: Scrubber, seed: int) ->
     lot = np.random.default_rng(seed).random(len(sizes))
     # A trace with a missing parent is worth showing only where whole ones can't tell the same.
     cut = _any_by_trace(trace, parent == MISSING)
-    picked = _pick(trace[counted], stratum, service_of, lot, cost=np.sqrt(sizes + 3) * np.where(cut, 4, 1))
+    picked = _pick(trace[counted], stratum, service_of, lot, cost=(sizes + 3) ** 0.75 * np.where(cut, 4, 1))
     rest = np.setdiff1d(np.flatnonzero(sizes), picked, assume_unique=True)
     order = np.concatenate([picked, rest[np.argsort(lot[rest] + cut[rest])]])
     waits = dict(zip(linked.tolist(), waited.tolist(), strict=True))
@@ -82,16 +82,16 @@ def _any_by_trace(trace: Ints, flagged: Flags) -> Flags:
     return np.bincount(trace[flagged], minlength=trace.max(initial=0) + 1) > 0
 
 
-def _operations(run: Run, scrubber: Scrubber) -> tuple[Ints, Ints, Flags]:
-    """Each span's operation (service, peer and masked name); each operation's service, and whether it is hidden."""
-    key, parts = np.zeros(run.count("spans"), np.int64), []
+def _operations(run: Run, is_root: Flags, scrubber: Scrubber) -> tuple[Ints, Ints, Flags]:
+    """Each span's operation (root or not, service, peer, masked name); each operation's service; which are hidden."""
+    key, parts = is_root.astype(np.int64), []
     for column in ("service", "peer", "name"):
         values = run.arrow("spans", [column], categorical=True)[column].combine_chunks()
         distinct = (mask(values.dictionary) if column == "name" else values.dictionary).dictionary_encode()
         key = key * len(distinct.dictionary) + np.asarray(distinct.indices)[np.asarray(values.indices)]
         parts.append(distinct.dictionary)
     operation, keys = pd.factorize(key)
-    service, peer, name = np.unravel_index(keys, [max(len(part), 1) for part in parts])
+    _, service, peer, name = np.unravel_index(keys, [2, *(max(len(part), 1) for part in parts)])
 
     def hidden_entity(names: pa.Array) -> Flags:
         return np.array([not scrubber.shows(entity) for entity in names.to_pylist()], bool)

@@ -21,6 +21,7 @@ class Entity:
     engine: str  # of a store or a queue, such as postgresql
     nodes: list[str]  # where it ran, in order
     calls: dict[str, float]  # how many, by callee
+    versions: int  # how many it has run
 
 
 def read_entities(
@@ -30,8 +31,9 @@ def read_entities(
     names = sorted(scrubber.rules.entities)
     rows = recording.incident.frame("entities").sort_values("time_ns", kind="stable")
     kinds = dict.fromkeys(rows["node"], "node") | dict(zip(rows["name"], rows["kind"], strict=True))
-    placed = rows[rows["node"].isin(names) & (rows["node"] != rows["name"]) & (rows["time_ns"] < window.end)]
-    nodes = placed.groupby("name")["node"].unique()
+    rows = rows[rows["time_ns"] < window.end]
+    nodes = rows[rows["node"].isin(names) & (rows["node"] != rows["name"])].groupby("name")["node"].unique()
+    versions = rows.groupby("name")["version"].nunique()
 
     engines, consumed = _engines_and_consumption(recording.incident, window)
     calls: dict[str, dict[str, float]] = {name: {} for name in names}
@@ -42,8 +44,9 @@ def read_entities(
             calls[caller][callee] = calls[caller].get(callee, 0) + count
 
     def entity(name: str) -> Entity:
-        kind = kinds.get(name) or "service"
-        return Entity(kind, engines.get(name, "") if kind in _HOLDS_DATA else "", [*nodes.get(name, [])], calls[name])
+        kind = kinds.get(name) or ("service" if calls[name] else "external")
+        engine = engines.get(name, "") if kind in _HOLDS_DATA else ""
+        return Entity(kind, engine, [*nodes.get(name, [])], calls[name], versions.get(name, 0))
 
     return {name: entity(name) for name in names}
 

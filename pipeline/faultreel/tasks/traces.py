@@ -30,9 +30,10 @@ Spans = dict[int, Record]  # a trace's spans by row, in time order
 
 
 class Traces:
-    def __init__(self, run: Run, order: TraceOrder, scrubber: Scrubber) -> None:
+    def __init__(self, run: Run, order: TraceOrder, redeployed: Collection[str], scrubber: Scrubber) -> None:
         self._run = run
         self._order = order
+        self._redeployed = redeployed
         self._scrubber = scrubber
         self._read: list[Spans] = []
 
@@ -116,7 +117,7 @@ class Traces:
         known: Record = {}
         if span["peer"]:
             known["peer.service"] = self._scrubber.name(span["peer"])
-        if enters and span["version"]:
+        if enters and span["version"] and span["service"] in self._redeployed:
             known["service.version"] = self._scrubber.text(span["version"])
         if row in self._order.waited_ms:
             known["messaging.wait_ms"] = round(self._order.waited_ms[row])

@@ -58,7 +58,8 @@ class Workdir:
         self._context = Context(run, window, scrubber)
         self._metrics = Metrics(run, entities, traffic, window, scrubber)
         self._logs = Logs(run, window, scrubber, seed)
-        self._traces = Traces(run, order_traces(run, window, scrubber, seed), scrubber)
+        redeployed = {name for name, entity in entities.items() if entity.versions > 1}
+        self._traces = Traces(run, order_traces(run, window, scrubber, seed), redeployed, scrubber)
 
     def files(self, budget: int | None) -> Files:
         """Each file may take a share of what is left. Only the alert and the map, never cut, can pass the budget."""
