@@ -1,0 +1,43 @@
+"""Copies of the real recordings under tests/fixtures/recordings, which a test may alter."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import pyarrow as pa
+
+from faultreel.recording.manifest import Manifest
+from faultreel.recording.store import Recording, Run, write_manifest
+from faultreel.recording.writing import write_table
+
+RECORDINGS = Path(__file__).parents[1] / "fixtures/recordings"
+
+
+def stored(name: str, tmp_path: Path) -> Recording:
+    return Recording.open(shutil.copytree(RECORDINGS / name, tmp_path / name))
+
+
+def with_manifest(recording: Recording, change: Callable[[Manifest], object]) -> Recording:
+    manifest = recording.manifest.model_copy(deep=True)
+    change(manifest)
+    write_manifest(recording.folder, manifest)
+    return Recording.open(recording.folder)
+
+
+def with_table(recording: Recording, run: Run, table: str, rows: pa.Table) -> Recording:
+    write_table(run.folder, table, [rows])
+    return with_manifest(recording, lambda _: None)
+
+
+def unmeasured(recording: Recording) -> Recording:
+    """Without its saved results, so that it is measured again on the traces that it has."""
+    for name in ("measurement.json", "label.yaml", "verdict.json"):
+        (recording.folder / name).unlink(missing_ok=True)
+    return Recording.open(recording.folder)
+
+
+def without_its_fault(recording: Recording) -> Recording:
+    """The control run takes the incident's place, with the incident's actions: a culprit that did nothing."""
+    shutil.copytree(recording.folder / "control", recording.folder / "incident", dirs_exist_ok=True)
+    phases = recording.manifest.runs["control"].phases
+    return unmeasured(with_manifest(recording, lambda manifest: setattr(manifest.runs["incident"], "phases", phases)))
