@@ -64,10 +64,11 @@ class Finding:
         return self.strong, self.certain, bool(self.operation), self.added
 
     def __str__(self) -> str:
-        what = f"{self.entity}'s {repr(self.operation) + ' ' if self.operation else ''}{self.view}s"
+        whose = {"request": "requests in", "call": "calls from", "message": "messages for"}[self.view]
+        what = f"{repr(self.operation) + ' ' if self.operation else ''}{whose} {self.entity}"
         outcome = "failed" if self.symptom == "errors" else f"took {self.added_ms:,.0f} ms longer than usual"
         place = {
-            "request": f"in {self.entity} itself" if self.source == self.entity else f"in calls to {self.source}",
+            "request": "in its own work" if self.source == self.entity else f"in calls to {self.source}",
             "call": f"at {self.source}",
             "message": f"to come through {self.source}",
         }[self.view]
@@ -75,7 +76,7 @@ class Finding:
         measure = "errors" if self.symptom == "errors" else "time"
         share = f", which is {self.share:.0%} of the added {measure}" if self.view == "request" else ""
         count = f"{len(self.spans)} of {self.total}"
-        return f"{count} of {what} {outcome} {place} (baseline {self.baseline:.1%}{control}){share}"
+        return f"{count} {what} {outcome} {place} (baseline {self.baseline:.1%}{control}){share}"
 
     def evidence(self, *notes: str, signals: list[str] | None = None) -> Evidence:
         return Evidence(

@@ -89,7 +89,7 @@ def _degraded(seen: Observations) -> list[Degradation]:
 def _clock_errors(seen: Observations) -> list[str]:
     """Callees whose spans begin well before or after the calls that they answer."""
     spans, calls, names = seen.traffic.spans, seen.traffic.calls, seen.traffic.spans.entities
-    answered = np.flatnonzero(calls.answer >= 0)
+    answered = np.flatnonzero((calls.answer >= 0) & (spans.run[calls.span] == 0))
     call, answer = calls.span[answered], seen.traffic.requests.span[calls.answer[answered]]
     asked = np.where(call == answer, spans.parent[answer], call)
     apart = np.maximum(spans.start[asked] - spans.start[answer], spans.start[answer] - spans.end[asked]) / SECOND

@@ -36,9 +36,10 @@ class Usual:
     p90: Floats
 
     def bars(self, floor_ms: float) -> tuple[Floats, Floats]:
-        """Two limits for "slow": one that catches a longer tail, and one that catches a shift under a long tail."""
-        tail, least = 2 * self.p90, self.median + floor_ms
-        return np.maximum(tail, least), np.maximum(np.minimum(tail, 2.5 * self.median), least)
+        """Two limits for "slow": one that catches a longer tail, and a lower one that catches a shift of the whole."""
+        least = self.median + floor_ms
+        shift = np.clip(self.p90 + 2 * (self.p90 - self.median), 1.3 * self.median, 2.5 * self.median)
+        return np.maximum(2 * self.p90, least), np.maximum(shift, least)
 
 
 def usual(values: Floats, period: Ints, sound: Mask, *groupings: Ints) -> Usual:

@@ -64,7 +64,7 @@ def _metrics(runs: Sequence[Run]) -> list[Signal]:
     risen = values[(values["during"] > _RISE * values["healthy"]) & (values["healthy"] >= 0)]
     risen = risen.iloc[np.argsort(risen["healthy"] / risen["during"], kind="stable")].reset_index()
     return [
-        Signal(entity, "metric", name, f"{entity}'s {name} rose from {healthy:.3g} to {during:.3g}")
+        Signal(entity, "metric", name, f"{name} of {entity} rose from {healthy:.3g} to {during:.3g}")
         for entity, name, during, healthy in risen.itertuples(index=False)
     ]
 

@@ -48,7 +48,7 @@ def load_edges(seen: Observations, caller: str) -> Iterator[Edge]:
             continue
         # A caller that is short of CPU sees every callee as slow, so another witness is needed.
         witnessed = [finding for finding in trouble if finding.strong and finding.entity != caller]
-        load = f"{caller}'s calls to {callee} went {rate}, which is {share:.0%} of its added load"
+        load = f"calls from {caller} to {callee} went {rate}, which is {share:.0%} of its added load"
         evidence = Evidence(
             summary="; ".join([load, *map(str, (witnessed or trouble)[:1]), *(signal.text for signal in signals)]),
             symptom="load",

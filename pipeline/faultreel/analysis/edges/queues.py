@@ -17,7 +17,7 @@ def backlog_edges(seen: Observations, consumer: str) -> Iterator[Edge]:
         late = seen.select("message", consumer, queue)
         offered = [each for (caller, used), each in seen.call_rates.items() if used == queue and caller != consumer]
         still_offered = sum(each.during for each in offered) > _STALLED * sum(each.healthy for each in offered)
-        taken = f"{consumer}'s messages from {queue} went {rate}"
+        taken = f"messages from {queue} to {consumer} went {rate}"
         if late:
             evidence = late[0].evidence(taken)
         elif still_offered and rate.during < _STALLED * rate.healthy_low:

@@ -64,7 +64,7 @@ def _resolver(seen: Observations, resolver: str) -> Iterator[Edge]:
     if signals or widespread or named or seen.select("call", source=resolver):
         for finding in lost:
             clear = finding.share * (1 - finding.inside) >= _PART
-            note = f"{1 - finding.inside:.0%} of that doesn't show in {finding.source}'s own spans"
+            note = f"{1 - finding.inside:.0%} of that doesn't show in the spans of {finding.source}"
             note += ", and the errors name a failed lookup" if finding.entity in named else ""
             yield _edge(resolver, finding, "dns", signals, note, finding.strong and clear)
 

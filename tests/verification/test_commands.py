@@ -1,0 +1,32 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from faultreel.cli.main import app
+from faultreel.errors import BadInput
+from support.stored import stored, without_its_fault
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)))
+
+
+def test_label_and_verify_print_their_json(tmp_path):
+    folder = stored("pool-shrink", tmp_path).folder
+    label = json.loads(run("label", folder, "--accept", "--model", "some-model", "--json").stdout)
+    assert (label["origin"], label["candidates"][0], label["status"]) == ("payment", "payment", "model-labelled")
+    assert (label["edges"][0]["cause"], label["edges"][0]["effect"]) == ("payment", "checkout")
+    assert json.loads((folder / "verdict.json").read_text())["labelled_by"] == "some-model"
+    result = run("verify", folder, "--json")
+    assert (result.exit_code, json.loads(result.stdout)["verified"]) == (0, True)
+
+
+def test_a_verdict_of_no_exits_1_and_names_the_gates(tmp_path):
+    result = run("verify", without_its_fault(stored("pool-shrink", tmp_path)).folder)
+    assert result.exit_code == 1 and "Not verified: see fault_took_effect" in result.stdout
+
+
+@pytest.mark.parametrize("options", [["--accept"], ["--by", "Ana"], ["--accept", "--by", "Ana", "--model", "m"]])
+def test_accepting_needs_exactly_one_author(options):
+    assert isinstance(run("label", "anything", *options).exception, BadInput)
