@@ -22,6 +22,12 @@ class Jump(NamedTuple):
     ratio: float  # how many times larger, or smaller
     deviations: float  # in units of the quiet period's spread
 
+    @property
+    def hurts(self) -> bool:
+        """Half as much again, and by 2 points of errors or 25 ms."""
+        least = 2 if ERRORS.search(self.metric) else 25 if LATENCY.search(self.metric) else math.inf
+        return self.ratio >= 1.5 and self.rise >= least
+
 
 class Call(NamedTuple):
     """A span, blamed on the entity that it called if that one sent no span of its own."""
@@ -42,8 +48,8 @@ class Symptoms:
         self.depth: dict[str, int] = dict(nx.single_source_shortest_path_length(self.graph, self.pager))
         jumps = (_jump(*key, points, workdir.baseline_end) for key, points in workdir.series.items())
         self.jumps = [jump for jump in jumps if jump]
-        hurting = [j for j in self.jumps if j.rise > 0 and (ERRORS.search(j.metric) or LATENCY.search(j.metric))]
-        self.unwell = {jump.entity for jump in hurting if jump.ratio >= 3} | {self.pager}
+        hurting = [jump for jump in self.jumps if jump.hurts]
+        self.unwell = {jump.entity for jump in hurting} | {self.pager}
         self.onset = min((jump.time for jump in hurting if jump.entity == self.pager), default=workdir.fired_at)
         self.calls = [call for spans in workdir.traces.values() for call in _calls(spans, workdir)]
 
