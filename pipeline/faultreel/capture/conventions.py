@@ -75,8 +75,10 @@ def failed(status_code: pa.Array, lookup: Lookup) -> pa.Array:
 
 def stated_peers(lookup: Lookup) -> pa.Array:
     """Whom each span says it talks to, or null. A broker goes by its system, as consumers rarely give its address."""
-    url_host = pc.struct_field(pc.extract_regex(lookup(PEER_URL), r"://(?:[^/@]*@)?(?P<host>[^/?#]+)"), "host")
-    return pc.coalesce(lookup((*PEER_NAME, *MESSAGING, *PEER_HOST)), url_host, lookup(PEER_ADDRESS))
+    named = lookup((*PEER_NAME, *MESSAGING, *PEER_HOST))
+    urls = pc.if_else(named.is_null(), lookup(PEER_URL), None).dictionary_encode()
+    hosts = pc.struct_field(pc.extract_regex(urls.dictionary, r"://(?:[^/@]*@)?(?P<host>[^/?#]+)"), "host")
+    return pc.coalesce(named, hosts.take(urls.indices), lookup(PEER_ADDRESS))
 
 
 def host_name(peer: str) -> str:
@@ -88,6 +90,11 @@ def host_name(peer: str) -> str:
     except ValueError:
         return "" if host == "localhost" else re.sub(r"\.[^.]+\.svc(\..*)?$", "", host)
     return ""
+
+
+def stem(name: str) -> str:
+    """What cart, CartService and cart-service have in common."""
+    return re.sub(r"[^a-z0-9]|service$", "", name.lower())
 
 
 def rpc_service(span_name: str) -> str:

@@ -13,6 +13,7 @@ from faultreel.capture.outline import Coded, Outline
 class Sightings:
     def __init__(self) -> None:
         self._rows: dict[tuple[str, str, str], dict[str, Any]] = {}
+        self._named: set[str] = set()
 
     def see_senders(self, records: pa.Table) -> None:
         """Note each `resource` among some spans, logs or points, with its earliest `time_ns`."""
@@ -21,6 +22,8 @@ class Sightings:
             resource = json.loads(text)
             name, node = conventions.entity_name(resource), conventions.first(resource, conventions.NODE)
             is_node = "service.name" not in resource and name in (node, resource.get("host.name"))
+            if resource.get("service.name") == name:
+                self._named.add(name)
             self._see(
                 time_ns,
                 name,
@@ -50,8 +53,15 @@ class Sightings:
                     for row in senders:
                         row["kind"] = kind
 
+    def aliases(self) -> dict[str, str]:
+        """Containers and workloads, whose metrics name no service, that are a service under another spelling."""
+        services = {conventions.stem(name): name for name in sorted(self._named)}
+        unnamed = {name for name, _, _ in self._rows} - self._named
+        return {name: service for name in unnamed if (service := services.get(conventions.stem(name)))}
+
     def rows(self) -> list[dict[str, Any]]:
-        return [self._rows[key] for key in sorted(self._rows)]
+        aliases = self.aliases()
+        return [row for (name, _, _), row in sorted(self._rows.items()) if name not in aliases]
 
     def _see(self, time_ns: int, name: str, kind: str, instance: str = "", version: str = "", **place: str) -> None:
         fresh = {"time_ns": time_ns, "name": name, "kind": kind, "instance": instance, "version": version}

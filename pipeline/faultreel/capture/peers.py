@@ -1,12 +1,11 @@
 """The entity at the other end of each call, under the name that it has everywhere else."""
 
-import re
 from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from faultreel.capture.conventions import host_name, rpc_service
+from faultreel.capture.conventions import host_name, rpc_service, stem
 from faultreel.capture.otlp.columns import Numbers
 from faultreel.capture.outline import Coded, Outline
 
@@ -20,8 +19,8 @@ def resolve_peers(spans: Outline, listed: Collection[str]) -> Coded:
     """
     known = {*spans.service.labels, *listed}
     hosts = [_entity(peer, known) for peer in spans.stated_peer.labels]
-    by_stem = {_stem(name): name for name in [*hosts, *sorted(known)]}
-    callees = [name and by_stem.get(_stem(name), name.lower()) for name in map(rpc_service, spans.name.labels)]
+    by_stem = {stem(name): name for name in [*hosts, *sorted(known)]}
+    callees = [name and by_stem.get(stem(name), name.lower()) for name in map(rpc_service, spans.name.labels)]
     labels = list(dict.fromkeys([*spans.service.labels, "", *hosts, *spans.system.labels, *callees]))
     code = {label: place for place, label in enumerate(labels)}
     nobody = code[""]
@@ -47,10 +46,6 @@ def _entity(stated: str, known: Collection[str]) -> str:
     service, _, namespace = host.partition(".")
     candidates = (stated, host, host.lower(), service if "." not in namespace else host)
     return next((name for name in candidates if name in known), host)
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"[^a-z0-9]|service$", "", name.lower())
 
 
 def _answerers(spans: Outline, rows: Numbers, host: Numbers, nobody: int) -> Numbers:

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError
-from google.protobuf.unknown_fields import UnknownFieldSet
 from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 from opentelemetry.proto.metrics.v1.metrics_pb2 import Metric
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
@@ -63,15 +61,22 @@ def _items(document: dict[str, Any], list_key: str, *marks: str) -> list[dict[st
     return [item for item in items if isinstance(item, dict) and any(mark in item for mark in marks)]
 
 
-def _first_record(payload: bytes, path: tuple[int, ...] = (1, 2, 2)) -> bytes | None:
-    """The first span, log or metric of a request. All three lie under the same field numbers."""
-    if not path:
-        return payload
-    for field in UnknownFieldSet(Empty.FromString(payload)):
-        wanted = field.field_number == path[0] and isinstance(field.data, bytes)
-        if wanted and (record := _first_record(field.data, path[1:])) is not None:
+def _first_record(message: bytes | memoryview, tags: bytes = b"\x0a\x12\x12") -> bytes | None:
+    """The first span, log or metric of a request, found without parsing the rest. All lie under the same tags."""
+    rest = memoryview(message)
+    while rest and tags:
+        tag, size, place = rest[0], 0, 1
+        while place < min(len(rest), 6):  # down to the records, every field has a length, written as a varint
+            size |= (rest[place] & 0x7F) << 7 * (place - 1)
+            place += 1
+            if rest[place - 1] < 0x80:
+                break
+        if tag & 0x87 != 2 or place + size > len(rest):
+            raise DecodeError
+        if tag == tags[0] and (record := _first_record(rest[place : place + size], tags[1:])) is not None:
             return record
-    return None
+        rest = rest[place + size :]
+    return None if tags else bytes(rest)
 
 
 def _signal_of(record: bytes) -> str:

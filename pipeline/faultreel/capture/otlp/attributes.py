@@ -1,7 +1,7 @@
 """The attributes of many records at once."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -84,10 +84,13 @@ def _as_text(decoded: pa.StructArray, originals: pa.Array, in_pairs: bool) -> tu
     compound = np.any([numbers(child(decoded, f"{kind}_value").is_valid()) for kind in ("array", "kvlist", "bytes")], 0)
     if not compound.any():
         return types, texts
-    parsed = (
-        KeyValue.FromString(original).value if in_pairs else AnyValue.FromString(original)
-        for original in originals.filter(compound).to_pylist()
+    letters, compound_texts = zip(
+        *(_compound(each, in_pairs) for each in originals.filter(compound).to_pylist()), strict=True
     )
-    letters, compound_texts = zip(*map(values.compound_text, parsed), strict=True)
     types[compound] = [ord(letter) for letter in letters]
     return types, pc.replace_with_mask(texts, pa.array(compound), pa.array(compound_texts, pa.string()))
+
+
+@lru_cache(maxsize=4096)
+def _compound(original: bytes, in_pair: bool) -> tuple[str, str]:
+    return values.compound_text(KeyValue.FromString(original).value if in_pair else AnyValue.FromString(original))

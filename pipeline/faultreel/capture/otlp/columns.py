@@ -21,8 +21,9 @@ Numbers = NDArray[Any]
 
 def decode(message: Any, payloads: Sequence[bytes] | pa.Array) -> pa.StructArray:
     """A row for each payload of this message class. Raises ValueError for one that is damaged."""
-    encoded = payloads if isinstance(payloads, pa.Array) else pa.array(payloads, pa.binary())
-    return _decoder(message.DESCRIPTOR).array_to_record_batch(encoded.fill_null(b"")).to_struct_array()
+    decoder = _decoder(message.DESCRIPTOR)
+    convert = decoder.array_to_record_batch if isinstance(payloads, pa.Array) else decoder.list_to_record_batch
+    return convert(payloads).to_struct_array()
 
 
 def child(structs: pa.StructArray, name: str) -> pa.Array:
