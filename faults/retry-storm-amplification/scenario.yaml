@@ -12,7 +12,7 @@ noise:
   - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -2s, for: 5s}
 
 alerts:
-  - {name: FrontendLatency, entity: frontend, signal: mean_ms, above: 100, for: 5s}
+  - {name: FrontendLatency, entity: frontend, signal: mean_ms, above: 140, for: 5s}
   - {name: FrontendErrors, entity: frontend, signal: error_rate, above: 0.03, for: 5s, severity: critical}
 
 expect:

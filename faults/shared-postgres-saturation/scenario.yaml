@@ -2,6 +2,7 @@ description: >
   A commit gives the reporting job sixteen heavy queries that run without rest. They hold PostgreSQL's connections and
   all of its CPU, and services that never call each other slow down together.
 target: shop
+phases: {recovery: 13s}
 
 faults:
   - {kind: deploy, service: reporting, patch: culprit.patch}
@@ -11,7 +12,7 @@ noise:
   - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -1s, for: 5s}
 
 alerts:
-  - {name: FrontendLatency, entity: frontend, signal: mean_ms, above: 100, for: 5s}
+  - {name: FrontendLatency, entity: frontend, signal: mean_ms, above: 150, for: 5s}
 
 expect:
   origin: postgres
@@ -34,5 +35,7 @@ expect:
     - sequencer -> checkout
     - checkout -> frontend
     - recommendation -> frontend
+    - accounting -> order-queue
+    - order-queue -> checkout
     - frontend-proxy -> subscriptions
   keywords: [query, connections, cpu]

@@ -1,5 +1,5 @@
 kind: service
 module: services.price_cache
-uses: [postgres, valkey-cache]
+uses: [egress-gateway, postgres, valkey-cache]
 memory: 300Mi
 node: b

@@ -13,7 +13,7 @@ CART_TTL_SECONDS = 3600
 
 service = Service()
 flags = service.use(Flags())
-store = service.use(KeyValueStore("valkey-cart"))
+store = service.use(KeyValueStore("valkey-cart", retries=2))
 
 
 def cart_key(user_id: str) -> str:

@@ -1,12 +1,13 @@
 """Valkey as a store and as a cache, with a client span for each round trip."""
 
+import asyncio
 import random
 from typing import Any, Self
 
 import orjson
 from opentelemetry.trace import SpanKind
 from valkey.asyncio import Valkey
-from valkey.exceptions import ValkeyError
+from valkey.exceptions import OutOfMemoryError, ValkeyError
 
 from shoplib.environment import address_of, store_password
 from shoplib.errors import UpstreamError
@@ -16,10 +17,17 @@ from shoplib.tracing import span
 
 Command = tuple[str | bytes | int, ...]
 
+REFUSAL_BACKOFF_SECONDS = 0.04
+
+
+class WriteRefusedError(UpstreamError):
+    """The store turned a write away before running it, so sending it again is safe."""
+
 
 class KeyValueStore:
-    def __init__(self, store: str, *, timeout: float = 1.0) -> None:
+    def __init__(self, store: str, *, timeout: float = 1.0, retries: int = 0) -> None:
         self.name = store
+        self._retries = retries
         self._timeout = timeout
 
     async def __aenter__(self) -> Self:
@@ -33,6 +41,15 @@ class KeyValueStore:
 
     async def call(self, *commands: Command) -> Any:
         """Send commands in one round trip, and return the first one's reply."""
+        for attempt in range(self._retries):
+            try:
+                return await self._attempt(*commands)
+            except WriteRefusedError as error:
+                log.warning("retrying (%d of %d): %s", attempt + 1, self._retries, error)
+                await asyncio.sleep(REFUSAL_BACKOFF_SECONDS * 2**attempt)
+        return await self._attempt(*commands)
+
+    async def _attempt(self, *commands: Command) -> Any:
         operation = str(commands[0][0])
         attributes = {"db.system.name": "redis", "db.operation.name": operation, "server.address": self.name}
         with span(operation, SpanKind.CLIENT, attributes):
@@ -44,6 +61,8 @@ class KeyValueStore:
             pipeline.execute_command(*command)
         try:
             return (await pipeline.execute())[0]
+        except OutOfMemoryError as error:
+            raise WriteRefusedError(f"{commands[0][0]!s} refused by {self.name}: over its quota") from error
         except (ValkeyError, OSError) as error:
             raise UpstreamError(f"{commands[0][0]!s} on {self.name} failed ({type(error).__name__})") from error
 

@@ -46,6 +46,7 @@ def span_attributes(operation: str) -> dict[str, str]:
         "messaging.system": "valkey",
         "messaging.destination.name": STREAM,
         "messaging.operation.type": operation,
+        "peer.service": QUEUE,
         "server.address": QUEUE,
     }
 

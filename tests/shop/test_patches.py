@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import yaml
 
 from faultreel.paths import BUNDLED
 from faultreel.spec.patches import Patch, read_patch
@@ -14,7 +15,12 @@ from faultreel.spec.settings import deployed_entities
 
 SHOP = BUNDLED / "shop"
 INNOCENTS = [read_patch(path) for path in sorted(BUNDLED.glob("faults/_innocent/*.patch"))]
-SCENARIO_PATCHES = sorted(BUNDLED.glob("faults/[!_]*/*.patch"))
+SCENARIO_PATCHES = [
+    patch
+    for scenario in sorted(BUNDLED.glob("faults/*/scenario.yaml"))
+    if yaml.safe_load(scenario.read_text()).get("target", "shop") == "shop"
+    for patch in sorted(scenario.parent.glob("*.patch"))
+]
 
 
 def patched_shop(folder: Path, patches: list[Patch]) -> dict[Path, str]:
