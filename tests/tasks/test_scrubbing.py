@@ -39,6 +39,7 @@ def all_text(files: Files) -> str:
         ("Authorization: Bearer abcDEFghi.jkl", "abcDEFghi"),
         ("GET /login?api_key=s3cr3tvalue&page=2", "s3cr3tvalue"),
         ('{"password": "two words"}', "words"),
+        ('{"creditCardCvv":239}', ":239"),
         ("Cookie: sid=abc; theme=dark", "sid=abc"),
         ("got eyJhbGciOiJIUzI1.eyJzdWIiOiIx.c2ln", "eyJzdWIiOiIx"),
         ("sent to jane.doe@example.com.", "jane"),
@@ -141,6 +142,16 @@ def test_no_flag_survives_from_a_real_capture(tmp_path: Path, capture: str) -> N
     assert find_leaks(recording, files) == []
 
 
+def test_an_import_of_logs_alone_still_renders(tmp_path: Path) -> None:
+    record = {"timeUnixNano": str(ONSET), "body": {"stringValue": "login by jane@example.com"}}
+    source = {"attributes": [{"key": "service.name", "value": {"stringValue": "auth"}}]}
+    logs = tmp_path / "logs.json"
+    logs.write_text(json.dumps({"resourceLogs": [{"resource": source, "scopeLogs": [{"logRecords": [record]}]}]}))
+
+    files = build_workdir(import_files([logs], tmp_path / "recording"))
+    assert json.loads(files["patterns.json"])["patterns"][0]["signature"] == "login by <mail>"
+
+
 @pytest.mark.parametrize("planted", ["running POOL_SHRINK", "fault injection began", "the culprit is here"])
 def test_a_planted_leak_refuses_the_task(tmp_path: Path, planted: str) -> None:
     with pytest.raises(Refused, match="would leak"):
@@ -161,7 +172,7 @@ def test_renaming_covers_every_spelling_and_only_whole_words() -> None:
 
     assert renaming.text("PRICE_CACHE_ADDR price_cache.py") == f"{price.upper()}_ADDR {price}.py"
     assert renaming.text("GetCart cartservice valkey-cart") == f"Get{cart.capitalize()} {cart}service {valkey}"
-    assert renaming.text("ad: load 12ad34 address") == f"{ad}: load 12ad34 address"
+    assert renaming.text("ads: load 12ad34 address") == f"{ad}s: load 12ad34 address"
 
 
 def test_a_renamed_task_has_no_old_name_in_any_file(recording: Recording) -> None:

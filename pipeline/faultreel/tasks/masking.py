@@ -12,6 +12,7 @@ _MASKS = (
     (r"(?s)\n.*", ""),
     (PLACEHOLDER.pattern, r"<\1>"),
     (r"[\w.+-]+@[\w-]+\.[\w.-]+", "<mail>"),
+    (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:?\d\d)?", "<TIME>"),
     (r"\b[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b", "<ID>"),
     (r"\b[0-9a-fA-F]{8,}\b", "<ID>"),
     (r"\b\d+(\.\d+)*([mun]?s|[mh]|[kKMG]?i?B)?\b", r"<N>\2"),

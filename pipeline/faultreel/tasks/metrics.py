@@ -43,6 +43,8 @@ class Metrics:
         """More bytes buy shorter steps, and one more metric for all groups at once, so row counts tell nothing."""
         steps = max(round(math.sqrt(allowance) / 40), 2) if allowance < math.inf else _MOST_STEPS
         table = self._table(self._starts(min(steps, _MOST_STEPS)))
+        if table.empty:
+            return _csv(table.assign(service=""))
         table["service"] = table["entity"].map(self._scrubber.name)
         table["bytes"] = table["service"].map(len) + table["metric"].map(len) + _ROW_BYTES
         table["priority"] = self._priorities(table)

@@ -23,7 +23,7 @@ _TEXT_KINDS = [
         ("secret", r"(?i)\b(?:bearer|basic)\s+((?=[\w+/.~-]*(?:[\d=]|(?-i:[a-z][A-Z])))[\w+/.~-]{8,}=*)"),
         ("secret", r"(?i)\b(?:cookie|authorization)[\"']?\s*[:=]\s*[\"']?(?!\w+ <|[\s\"'<])([^\n\"']+)"),
         ("secret", rf"(?i){_SECRET_WORDS}[\"']?\s*[:=]\s*[\"'](?!<)([^\"'\n]+)"),
-        ("secret", rf"(?i){_SECRET_WORDS}(?:=|: ?)(?!<|=)([^\s&;,\"')]+)"),
+        ("secret", rf"(?i){_SECRET_WORDS}\"?(?:=|: ?)(?![<={{])([^\s&;,\"')}}]+)"),
         ("secret", r"\beyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*"),
         ("secret", r"\b(?:A[KS]IA[A-Z0-9]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|sk-|AIza)[\w-]{16,})"),
         ("secret", r"\b[sr]k_(?:live|test)_\w{8,}"),

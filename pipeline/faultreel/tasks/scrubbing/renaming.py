@@ -37,7 +37,9 @@ class Renaming:
         spellings = ["[-_ .]?".join(map(re.escape, re.split(r"[-_ .]", name))) for name in old]
         any_name = "|".join(sorted(spellings, key=len, reverse=True))
         starts_word = r"(?:(?<![A-Za-z0-9])|(?<=[a-z])(?=[A-Z][a-z]))"
-        self._pattern = re.compile(rf"{starts_word}(?i:{any_name})(?=service|(?![a-z0-9])(?!(?<=[A-Z0-9])[A-Z]))")
+        self._pattern = re.compile(
+            rf"{starts_word}(?i:{any_name})(?=service|s(?![a-z0-9])|(?![a-z0-9])(?!(?<=[A-Z0-9])[A-Z]))"
+        )
 
     def text(self, text: str) -> str:
         return self.names.get(text) or self._pattern.sub(self._replacement, text)
