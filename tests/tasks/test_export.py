@@ -16,6 +16,7 @@ from faultreel.errors import BadInput, Refused
 from faultreel.recording.store import Recording
 from faultreel.verification.verify import draft_label
 from support.simulated_incident import simulate
+from support.stored import stored
 
 
 def contents(folder: Path) -> dict[str, bytes]:
@@ -36,6 +37,17 @@ def test_a_dataset_has_opaque_tasks_their_digests_and_jobs(recording: Recording,
     assert tomllib.loads(task["task.toml"].decode())["metadata"]["difficulty"] == dataset.audit.tasks[0].tier
     assert not any(dataset.audit.tasks[0].problems.values())
     assert yaml.safe_load((tmp_path / "models.yaml").read_text())["n_attempts"] == 3
+
+
+def test_a_real_recording_makes_a_sound_task_that_shows_the_culprit_running(tmp_path: Path) -> None:
+    recording = stored("pool-shrink", tmp_path)
+    dataset = export_dataset([recording], tmp_path / "out")
+    (audited,) = dataset.audit.tasks
+    traces = json.loads((dataset.folder / audited.name / "environment/workdir/traces.json").read_text())["traces"]
+
+    assert not any(audited.problems.values())
+    spans = [span for trace in traces for span in trace["spans"] if span["service"] == "payment"]
+    assert recording.manifest.culprit in {span.get("attributes", {}).get("service.version") for span in spans}
 
 
 def test_another_process_exports_the_same_bytes(tmp_path: Path) -> None:

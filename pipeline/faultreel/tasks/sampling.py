@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from faultreel.recording.schemas import MISSING, ROOT
 from faultreel.recording.store import Run
@@ -137,14 +136,14 @@ def _pick(trace: Ints, stratum: Ints, service_of: Ints, lot: Floats, cost: Float
     place = np.full(len(lot), -1, np.int32)
     place[candidates] = np.arange(len(candidates))
     rows = np.flatnonzero(place[trace] >= 0)
-    present, columns = np.unique(stratum[rows], return_inverse=True)
-    covers = csr_array((np.ones(len(rows)), (place[trace[rows]], columns)), (len(candidates), len(present))).sign()
+    owner, part = np.divmod(np.unique(place[trace[rows]].astype(np.int64) * len(counts) + stratum[rows]), len(counts))
 
-    worth, covered, picked = 1 / cost[candidates], np.zeros(len(present)), []
+    worth, covered, picked = 1 / cost[candidates], np.zeros(len(counts)), []
     for _ in range(min(len(candidates), _MOST_PICKED)):
+        gain = np.bincount(owner, weights[part] / (1 + covered[part]) ** 2, len(candidates))
         # Rounded, so that the last bits of a sum can't pick another trace on another machine.
-        best = int(np.argmax((covers @ (weights[present] / (1 + covered) ** 2) * worth).round(9)))
-        covered[covers.indices[covers.indptr[best] : covers.indptr[best + 1]]] += 1
+        best = int(np.argmax((gain * worth).round(9)))
+        covered[part[owner == best]] += 1
         worth[best] = -1
         picked.append(best)
     return candidates[picked]

@@ -1,7 +1,6 @@
 """The stretch of a recording that a task shows."""
 
 import hashlib
-import math
 import random
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -64,10 +63,6 @@ def stamp(time_ns: int, precision: str = "milliseconds") -> str:
     seconds, rest = divmod(int(time_ns), SECOND)
     moment = datetime.fromtimestamp(seconds, UTC).replace(microsecond=rest // 1000, tzinfo=None)
     return moment.isoformat(timespec=precision) + "Z"
-
-
-def unstamp(text: str) -> int:
-    return math.floor(datetime.fromisoformat(text).timestamp() * 1000 + 0.5) * 1_000_000
 
 
 def period(start_ns: int, end_ns: int) -> str:
