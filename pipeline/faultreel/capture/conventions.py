@@ -74,8 +74,8 @@ def failed(status_code: pa.Array, lookup: Lookup) -> pa.Array:
 
 
 def stated_peers(lookup: Lookup) -> pa.Array:
-    """Whom each span says it talks to, or null. A broker goes by its system, as consumers rarely give its address."""
-    named = lookup((*PEER_NAME, *MESSAGING, *PEER_HOST))
+    """Whom each span says it talks to, or null."""
+    named = lookup((*PEER_NAME, *PEER_HOST))
     urls = pc.if_else(named.is_null(), lookup(PEER_URL), None).dictionary_encode()
     hosts = pc.struct_field(pc.extract_regex(urls.dictionary, r"://(?:[^/@]*@)?(?P<host>[^/?#]+)"), "host")
     return pc.coalesce(named, hosts.take(urls.indices), lookup(PEER_ADDRESS))

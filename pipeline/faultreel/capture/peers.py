@@ -33,6 +33,13 @@ def resolve_peers(spans: Outline, listed: Collection[str]) -> Coded:
     peer = np.where(host == nobody, system, host)
 
     is_known = np.array([label in known for label in labels])[host]
+    queued = spans.messaging[rows]
+    for broker in np.unique(system[queued]):
+        # A broker has many addresses and consumers rarely give one, yet both ends of a queue must name it alike.
+        uses = queued & (system == broker)
+        named = np.unique(host[uses & (host != nobody)])
+        peer[uses & ~is_known] = named[0] if len(named) == 1 else broker
+
     open_question = ~is_known & (system == nobody) & spans.kind_is("client")[rows]
     peer[open_question] = _answerers(spans, rows[open_question], host[open_question], nobody)
     codes = np.full(len(spans.parent), nobody, np.int32)

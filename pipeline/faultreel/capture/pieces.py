@@ -82,7 +82,8 @@ def final_metrics(
 
 def _series(points: pa.Table, known: dict[tuple[object, ...], int]) -> pa.Array:
     keys = points.select(_SERIES).unify_dictionaries().append_column("row", pa.array(np.arange(points.num_rows)))
-    groups = keys.group_by(_SERIES, use_threads=False).aggregate([("row", "list")])
+    groups = keys.group_by(_SERIES, use_threads=False).aggregate([("row", "list"), ("row", "min")])
+    groups = groups.sort_by("row_min")  # identities differ between processes, and the numbering must not
     rows = groups["row_list"].combine_chunks()
     found = zip(*(groups[column].to_pylist() for column in _SERIES), strict=True)
     series = np.zeros(points.num_rows, np.int32)

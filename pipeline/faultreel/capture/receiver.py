@@ -8,9 +8,12 @@ neither pandas nor pyarrow.
 
 import argparse
 import asyncio
+import gzip
+import io
 import json
 import signal as process_signals
 import sys
+import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
@@ -29,6 +32,7 @@ from faultreel.capture.spool import Spool
 
 MAX_WAITING_BYTES = 256 << 20
 _JSON, _PROTOBUF = "application/json", "application/x-protobuf"
+_TOO_LARGE = f"A request may hold {MAX_REQUEST_BYTES >> 20} MiB after decompression."
 _GRPC_CODES = {400: "INVALID_ARGUMENT", 413: "RESOURCE_EXHAUSTED", 415: "INVALID_ARGUMENT", 503: "UNAVAILABLE"}
 
 
@@ -58,7 +62,7 @@ class Receiver:
             server.add_generic_rpc_handlers(
                 [grpc.method_handlers_generic_handler(signal.grpc_service, {"Export": export})]
             )
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=5)
+        runner = web.AppRunner(app, access_log=None, auto_decompress=False, shutdown_timeout=5)
         async with AsyncExitStack() as stack:
             await runner.setup()
             stack.push_async_callback(runner.cleanup)
@@ -72,7 +76,8 @@ class Receiver:
         as_json = request.content_type == _JSON
         respond = partial(web.Response, content_type=_JSON if as_json else _PROTOBUF)
         try:
-            await self._accept(signal, await _body(request), as_json)
+            body = await _body(request)
+            await self._accept(signal, body, as_json, gzipped=_encoding(request) == "gzip")
         except Rejected as rejection:
             code, reason = grpc.StatusCode[_GRPC_CODES[rejection.status]].value[0], str(rejection)
             status = Status(code=code, message=reason).SerializeToString()
@@ -85,15 +90,15 @@ class Receiver:
 
     async def _answer_grpc(self, signal: str, body: bytes, context: Any) -> bytes:
         try:
-            await self._accept(signal, body, as_json=False)
+            await self._accept(signal, body)
         except Rejected as rejection:
             await context.abort(grpc.StatusCode[_GRPC_CODES[rejection.status]], str(rejection))
         return b""
 
-    async def _accept(self, signal: str, body: bytes, as_json: bool) -> None:
+    async def _accept(self, signal: str, body: bytes, as_json: bool = False, gzipped: bool = False) -> None:
         if body:
             with self._waiting(len(body)):
-                await asyncio.to_thread(self._store, signal, body, as_json)
+                await asyncio.to_thread(self._store, signal, body, as_json, gzipped)
 
     @contextmanager
     def _waiting(self, size: int) -> Iterator[None]:
@@ -105,10 +110,11 @@ class Receiver:
         finally:
             self._room += size
 
-    def _store(self, signal: str, body: bytes, as_json: bool) -> None:
+    def _store(self, signal: str, body: bytes, as_json: bool, gzipped: bool) -> None:
+        body = _gunzip(body) if gzipped else body
         try:
             payload = to_protobuf(signal, orjson.loads(body)) if as_json else body
-            SIGNALS[signal].request.FromString(payload)
+            _check(signal, payload)
             self._spool.add_batch(signal, payload)
         except (DecodeError, ValueError) as error:
             raise Rejected(400, f"The body is not an OTLP request of {signal}: {error}") from error
@@ -117,14 +123,41 @@ class Receiver:
 
 
 async def _body(request: web.Request) -> bytes:
-    if request.content_type not in (_JSON, _PROTOBUF):
-        raise Rejected(415, f"Send {_PROTOBUF} or {_JSON}.")
+    if request.content_type not in (_JSON, _PROTOBUF) or _encoding(request) not in ("identity", "gzip"):
+        raise Rejected(415, f"Send {_PROTOBUF} or {_JSON}, plain or with gzip.")
     try:
         return await request.read()
     except web.HTTPRequestEntityTooLarge as error:
-        raise Rejected(413, f"A request may hold {MAX_REQUEST_BYTES >> 20} MiB after decompression.") from error
-    except web.RequestPayloadError as error:
-        raise Rejected(400, "The body is not compressed as its Content-Encoding says.") from error
+        raise Rejected(413, _TOO_LARGE) from error
+
+
+def _encoding(request: web.Request) -> str:
+    return request.headers.get("Content-Encoding", "").lower() or "identity"
+
+
+def _gunzip(body: bytes) -> bytes:
+    try:
+        plain = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_REQUEST_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise Rejected(400, f"The body is not gzip: {error}") from error
+    if len(plain) > MAX_REQUEST_BYTES:
+        raise Rejected(413, _TOO_LARGE)
+    return plain
+
+
+def _check(signal: str, payload: bytes) -> None:
+    """Refuse now whatever could not be built into tables later, while the sender can still be told."""
+    names = SIGNALS[signal]
+    request = names.request.FromString(payload)
+    scopes = (scope for group in getattr(request, names.resources) for scope in getattr(group, names.scopes))
+    records = [record for scope in scopes for record in getattr(scope, names.records) if signal != "metrics"]
+    span_ids = set()
+    if signal == "traces":
+        span_ids = {len(span.parent_span_id) for span in records}
+        records += [link for span in records for link in span.links]
+    span_ids |= {len(record.span_id) for record in records}
+    if span_ids - {0, 8} or {len(record.trace_id) for record in records} - {0, 16}:
+        raise ValueError("a trace id has 16 bytes, and a span id has 8")
 
 
 async def _serve(folder: str, host: str, http_port: int, grpc_port: int) -> None:

@@ -71,5 +71,5 @@ def _combine(points: pd.DataFrame) -> pd.DataFrame:
     )
     running = seconds[["total", "weight", "nonzero"]].groupby(_NAME, observed=True).cumsum()
     # Steps that cancel leave rounding dust, which must not turn an idle metric into a moving one.
-    value = (running["total"] / running["weight"].clip(lower=1)).where(running["nonzero"] > 0, 0.0).round(9)
+    value = (running["total"] / running["weight"].clip(lower=1)).where(running["nonzero"] > 0, 0.0)
     return seconds.assign(value=value)[seconds["time_ns"] > 0].reset_index()

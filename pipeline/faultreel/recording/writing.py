@@ -63,7 +63,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
     folder = folder.resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInput(f"{folder} already exists, and a recording is never overwritten. Choose another folder.")
-    nearest = next(parent for parent in folder.parents if parent.exists())
+    nearest = next(place for place in (folder, *folder.parents) if place.exists())
     try:
         scratch = Path(tempfile.mkdtemp(prefix=".faultreel-", dir=nearest))
     except OSError as error:
@@ -71,8 +71,12 @@ def new_folder(folder: Path) -> Iterator[Path]:
     try:
         (scratch / "new").mkdir()
         yield scratch / "new"
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        (scratch / "new").replace(folder)
+        if nearest == folder:  # it may be a mount point or the current folder, which can't be replaced
+            for entry in sorted((scratch / "new").iterdir(), key=Path.is_file):
+                entry.replace(folder / entry.name)
+        else:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            (scratch / "new").replace(folder)
     except OSError as error:
         raise MachineError(f"Can't write {folder}: {error}. Nothing was kept.") from error
     finally:

@@ -49,15 +49,19 @@ def _span(span: dict[str, Any], tags: dict[str, Any]) -> Span:
     kind, code = _pop(tags, "span.kind").lower(), _pop(tags, "otel.status_code").upper()
     failed = _pop(tags, "error").lower() == "true" or code == "ERROR"
     status = Status(
-        code=Status.STATUS_CODE_ERROR if failed else Status.STATUS_CODE_OK if code == "OK" else None,
+        code=Status.STATUS_CODE_ERROR
+        if failed
+        else Status.STATUS_CODE_OK
+        if code == "OK"
+        else Status.STATUS_CODE_UNSET,
         message=_pop(tags, "otel.status_description"),
     )
     return Span(
         trace_id=trace_id,
         span_id=id_bytes(span["spanID"], 8),
         parent_span_id=parent.span_id if parent else id_bytes(span.get("parentSpanID") or "", 8),
-        name=span.get("operationName"),
-        kind=f"SPAN_KIND_{kind.upper()}" if kind in SPAN_KINDS else None,
+        name=span.get("operationName") or "",
+        kind=Span.SpanKind.ValueType(SPAN_KINDS.index(kind) if kind in SPAN_KINDS else 0),
         start_time_unix_nano=start,
         end_time_unix_nano=start + max(whole_number(span.get("duration") or 0), 0) * 1000,
         status=status,

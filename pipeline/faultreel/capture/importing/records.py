@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ MAX_JSON_BYTES = 128 << 20
 MAX_EXPANSION = 500  # telemetry compresses 5 to 50 times
 _READ_AHEAD = 32 << 20  # also how much may be unpacked before the expansion is judged
 _MAX_EMPTY_FRAMES = 1000
+_JSON_START = re.compile(rb"[\s\[]*(\{|\]|$)")
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 
@@ -65,10 +67,10 @@ class RecordFile:
         start = stream.peek()[:4096]
         if start.startswith(codecs.BOM_UTF8):
             start = start[len(stream.read(3)) :]
-        if start.lstrip()[:1] in (b"{", b"["):
-            yield from self._documents(stream)
-        elif not start.strip():
+        if not start.strip():
             raise NotTelemetry(self.path, "is empty")
+        if _JSON_START.match(start):
+            yield from self._documents(stream)
         elif start[0] <= 4 and start.lstrip(b"\0") and start[4:5] in (b"", b"\0", b"\n", b"{", _ZSTD[:1]):
             yield from self._frames(stream)
         else:

@@ -51,7 +51,7 @@ class Attributes:
         hashes = np.array([hash(pair) for pair in pairs], np.int64).view(np.uint64)
         hashes = (hashes ^ (hashes >> 29)) * 0xBF58476D1CE4E5B9  # tuple hashes are nearly additive; sums would collide
         running = np.concatenate([np.zeros(1, np.uint64), hashes[self._pair].cumsum()])
-        return np.diff(running[self._offsets])
+        return np.asarray(np.diff(running[self._offsets]))
 
     @cached_property
     def _key_codes(self) -> dict[str, int]:

@@ -6,7 +6,7 @@ from typing import Any
 from opentelemetry.proto.common.v1.common_pb2 import KeyValue
 from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 from opentelemetry.proto.metrics.v1.metrics_pb2 import Metric
-from opentelemetry.proto.trace.v1.trace_pb2 import Span
+from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 
 from faultreel.capture.otlp.signals import SIGNALS
 from faultreel.capture.otlp.values import EMPTY, from_dict, from_text
@@ -50,10 +50,10 @@ def _span(row: Row, shift_ns: int) -> Span:
         parent_span_id=bytes.fromhex(row["parent_id"]),
         trace_state=row["trace_state"],
         name=row["name"],
-        kind=SPAN_KINDS.index(row["kind"]),  # type: ignore[arg-type]
+        kind=Span.SpanKind.ValueType(SPAN_KINDS.index(row["kind"])),
         start_time_unix_nano=_time(row["start_ns"], shift_ns),
         end_time_unix_nano=_time(row["end_ns"], shift_ns),
-        status={"code": row["status_code"], "message": row["status_message"]} if has_status else None,
+        status=Status(code=row["status_code"], message=row["status_message"]) if has_status else None,
         events=[
             Span.Event(time_unix_nano=_time(event["time_ns"], shift_ns), name=event["name"], **_attributes(event))
             for event in row["events"]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
+from opentelemetry.proto.common.v1.common_pb2 import AnyValue, ArrayValue, KeyValue, KeyValueList
 
 SCALAR_TYPES = {"s": "string_value", "b": "bool_value", "i": "int_value", "d": "double_value"}
 EMPTY, BYTES, JSON, PROTOBUF = "n", "x", "j", "p"
@@ -41,9 +41,9 @@ def from_python(value: object) -> AnyValue:
         case bytes():
             return AnyValue(bytes_value=value)
         case list():
-            return AnyValue(array_value={"values": [from_python(item) for item in value]})
+            return AnyValue(array_value=ArrayValue(values=map(from_python, value)))
         case dict():
-            return AnyValue(kvlist_value={"values": from_dict(value)})
+            return AnyValue(kvlist_value=KeyValueList(values=from_dict(value)))
     return AnyValue()
 
 
