@@ -1,0 +1,3 @@
+from faultreel.cli.main import main
+
+main()
