@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from faultreel.cli import export, machine, record, scenarios, scoring, telemetry, truth
+from faultreel.cli import export, machine, record, replay, scenarios, scoring, telemetry, truth
 from faultreel.errors import FaultreelError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 
 for command in (
     record.record,
+    replay.replay,
     scenarios.list_,
     scenarios.check,
     telemetry.inspect,

@@ -55,7 +55,7 @@ class Driver:
     def __init__(self, host: str, seed: int) -> None:
         self._seed = seed
         self._environment = Environment(host=host, events=locust.events)
-        self._environment.events.request.add_listener(self._note)
+        self._environment.events.request.add_listener(self._note)  # type: ignore[no-untyped-call]
         self._idle: dict[type[locust.User], list[locust.User]] = {}
         self._requests: list[dict[str, Any]] = []
 

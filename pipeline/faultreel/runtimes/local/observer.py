@@ -152,7 +152,7 @@ def _parent_of(process: psutil.Process) -> int:
 
 
 def _memory(replica: Replica) -> dict[int, int]:
-    sizes = {}
+    sizes: dict[int, int] = {}
     for process in replica.child.family:
         with contextlib.suppress(psutil.Error):
             usage = process.memory_info()
