@@ -1,5 +1,6 @@
 """Commands that bring telemetry in, describe it, and send it out."""
 
+import signal
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -25,6 +26,7 @@ def import_(
     from faultreel.api import import_telemetry
     from faultreel.recording.summary import summarize
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the scratch folder is removed
     summary = summarize(import_telemetry(files, out, onset=onset, repo=repo, commits=commits))
     if as_json:
         _warn(summary["problems"])
