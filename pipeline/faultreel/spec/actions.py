@@ -35,6 +35,12 @@ class BaseAction(Model):
     lasts: Duration | None = Field(None, alias="for")
     """Undo it after this long. By default a fault lasts until the recovery phase, and the rest to the end."""
 
+    @model_validator(mode="after")
+    def _suits_its_entity(self) -> Self:
+        if (only := {RESOLVER: "dns", SMALL_NODE: "pressure"}.get(self.service, self.kind)) != self.kind:
+            raise ValueError(f"{self.service} is part of the cluster, and takes only 'kind: {only}'")
+        return self
+
     @property
     def places(self) -> list[str]:
         """The place of injection."""

@@ -1,6 +1,7 @@
 """The Kubernetes API as plain JSON. The client's typed models cost more CPU than a recording can spare."""
 
 import contextlib
+import os
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import orjson
 import urllib3
+import yaml
 from kubernetes import client, config
 from kubernetes.stream import ws_client
 
@@ -36,11 +38,13 @@ class Api:
         self.settings = client.Configuration()
         self.settings.retries = 1
         self.settings.connection_pool_maxsize = 16
+        # The client reads KUBECONFIG only once, when it is imported.
+        files = str(kubeconfig or os.environ.get("KUBECONFIG") or "~/.kube/config")
         try:
-            config.load_kube_config(kubeconfig and str(kubeconfig), context, self.settings, persist_config=False)
-        except config.ConfigException as error:
+            config.load_kube_config(files, context, self.settings, persist_config=False)
+        except (config.ConfigException, yaml.YAMLError) as error:
             raise BadInput(
-                f"cannot use the context {context!r} ({error}). `kubectl config get-contexts` lists the names."
+                f"cannot use the context '{context}' of {files} ({error}); `kubectl config get-contexts` lists them"
             ) from None
         self._client = client.ApiClient(self.settings)
 

@@ -54,16 +54,22 @@ class Namespace:
         return {resource["kind"]: resource for resource in resources if "/" not in resource["name"]}
 
 
-def remove_namespace(context: str | None, name: str) -> None:
-    """An undo step: delete a run's namespace, and see that it is gone."""
+def remove_namespace(context: str | None, name: str, until_empty: bool = False) -> None:
+    """An undo step: delete a run's namespace, and see that it is gone.
+
+    `until_empty` waits only for its pods. The rest goes by itself, and takes Kubernetes ten seconds more.
+    """
     if not (api := cluster.connect_to_undo(context)):
         return
     path = f"/api/v1/namespaces/{name}"
+
+    def remains() -> str:
+        return name if (api.items(f"{path}/pods", limit=1) if until_empty else api.find(path)) else ""
+
     found = api.find(path)
     if found and _OWNER.items() <= found["metadata"].get("labels", {}).items():
-        # Kubernetes starts on a deleted namespace five seconds later, and gives each pod its full grace.
         api.delete(path)
-        api.delete(f"{path}/pods", gracePeriodSeconds=1)
-        wait_until(lambda: name if api.find(path) else "", 120, "the namespace {} is still there after 120 s")
+        api.delete(f"{path}/pods", gracePeriodSeconds=1)  # or each would get its full grace, five seconds from now
+        wait_until(remains, 120, "the namespace {} is still there after 120 s")
     if not context:
         cluster.remove_store_data(api, name)

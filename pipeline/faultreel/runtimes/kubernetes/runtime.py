@@ -2,6 +2,7 @@
 
 import contextlib
 import secrets
+import sys
 import time
 from typing import Any
 
@@ -21,7 +22,7 @@ from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.settings import Settings
 from faultreel.spec.target import Target
 
-FLUSH_SECONDS = 2.5
+FLUSH_SECONDS = 1.5
 
 
 class KubernetesRuntime(Runtime):
@@ -137,8 +138,21 @@ class KubernetesRuntime(Runtime):
     def _create_namespace(self) -> None:
         choices, name = self.installation.cluster, self.namespace.name
         undo = Undo(f"the namespace {name}", remove_namespace, context=choices.context, name=name)
-        self._teardown.callback(undo.abandon if choices.keep else undo.run)
+        self._teardown.callback(self._leave if choices.keep else self._remove, undo)
         self.namespace.create()
+
+    def _remove(self, undo: Undo) -> None:
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(undo.abandon)
+            remove_namespace(self.installation.cluster.context, self.namespace.name, until_empty=True)
+            undo.forget()
+
+    def _leave(self, undo: Undo) -> None:
+        undo.abandon()
+        api = self.namespace.api
+        config = f" --kubeconfig {api.kubeconfig}" if api.kubeconfig else ""
+        look = f"kubectl{config} --context {api.context} --namespace {self.namespace.name} get pods"
+        print(f"Left running until the next run or `faultreel clean`: {look}", file=sys.stderr)
 
     def _observe(self, entities: dict[str, Json]) -> None:
         target = self.installation.target

@@ -1,0 +1,112 @@
+"""Run a recording again on a cluster, from its own spec, seed and history, and compare what happens."""
+
+import tempfile
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from faultreel.analysis.alerts import fired, paging_alert
+from faultreel.analysis.chain import Chain, disagreements
+from faultreel.analysis.label import current_label
+from faultreel.analysis.measurement import save_measurement
+from faultreel.errors import BadInput, MachineError
+from faultreel.history.repository import Repository
+from faultreel.recording.store import Recording
+from faultreel.run.progress import Progress
+from faultreel.run.recorder import Conditions, Recorder
+from faultreel.runtimes.base import Cluster
+from faultreel.spec.actions import Deploy
+from faultreel.spec.scenario import DEFAULT_PHASES, Phases, Scenario
+from faultreel.spec.target import Target
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a run came to."""
+
+    chain: Chain | None
+    alert: str | None
+
+    def as_json(self) -> dict[str, object]:
+        chain = self.chain
+        return {
+            "origin": chain.origin if chain else None,
+            "edges": [str(edge) for edge in chain.edges if edge.required] if chain else [],
+            "victims": [victim.entity for victim in chain.victims if victim.required] if chain else [],
+            "alert": self.alert,
+        }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    recorded: Outcome
+    replayed: Outcome
+    folder: Path
+    """The replay's own recording."""
+
+    @property
+    def differences(self) -> list[str]:
+        """Origin, edges and alert. Victims are the effects of edges, so they differ only where edges do."""
+        found = disagreements(self.replayed.chain, self.recorded.chain, "the recording")
+        if self.recorded.alert != self.replayed.alert:
+            was, now = (outcome.alert or "nothing" for outcome in (self.recorded, self.replayed))
+            found.append(f"{was} paged in the recording, and {now} in the replay")
+        return found
+
+
+def replay(
+    original: Recording,
+    out: Path,
+    cluster: Cluster,
+    without_faults: bool,
+    stopping: threading.Event,
+    watched: list[Progress],
+) -> Comparison:
+    """There is no control run: the recording's own has shown the cause, and this shows that it happens again."""
+    scenario, target = plan_of(original)
+    paged = paging_alert(original)
+    recorded = Outcome(current_label(original).chain, paged.rule.name if paged else None)
+    with tempfile.TemporaryDirectory(prefix="replay-") as scratch:
+        source = Repository.source_from_bundle(original.folder / "history.bundle", Path(scratch))
+        conditions = Conditions(original.manifest.seed, "kind", control=False, out=out, cluster=cluster)
+        target = target.model_copy(update={"folder": source, "source": "."})
+        scenario = harmless(scenario) if without_faults else scenario
+        again = Recorder(scenario, target, conditions, stopping, watched).record()
+    if not again.manifest.complete:
+        raise MachineError(f"the replay in {again.folder} is incomplete: {'; '.join(again.manifest.problems)}")
+    # Which of several rules fires first is a matter of a second or two, so the recording's own counts if it fires.
+    alert = (paged and fired(again.incident, paged.rule, "incident")) or paging_alert(again)
+    replayed = Outcome(save_measurement(again).chain, alert.rule.name if alert else None)
+    return Comparison(recorded, replayed, again.folder)
+
+
+def plan_of(recording: Recording) -> tuple[Scenario, Target]:
+    """What a recording ran, with phases that are long enough for a cluster."""
+    manifest = recording.manifest
+    if not (manifest.spec and manifest.target):
+        raise BadInput(f"{recording.folder} was imported, so it has no scenario to run; name one that `record` made")
+    if not manifest.complete:
+        raise BadInput(f"{recording.folder} is incomplete, so there is nothing to compare with; record it again")
+    recording.check()
+    try:
+        scenario, target = Scenario.model_validate(manifest.spec), Target.model_validate(manifest.target)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"]))
+        raise BadInput(f"the manifest of {recording.folder} is damaged at {place}; restore it from a copy") from None
+    if manifest.runtime != "kind":
+        lengths = scenario.phases.over(DEFAULT_PHASES["kind"])
+        longer = {phase: max(lengths[phase], seconds) for phase, seconds in DEFAULT_PHASES["kind"].items()}
+        scenario = scenario.model_copy(update={"phases": Phases(**longer)})
+    return scenario, target
+
+
+def harmless(scenario: Scenario) -> Scenario:
+    """The scenario without its faults. A culprit's rollout stays, with nothing in its commit."""
+    emptied = [
+        fault.model_copy(update={"patch": fault.patch.model_copy(update={"diff": ""})})
+        for fault in scenario.faults
+        if isinstance(fault, Deploy)
+    ]
+    return scenario.model_copy(update={"faults": emptied, "needs": sorted(scenario.all_needs)})

@@ -1,0 +1,186 @@
+"""What only a cluster does, on a user's own chart. The contract suite covers the rest."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from faultreel.errors import BadInput, MachineError
+from faultreel.injectors.base import injector_for
+from faultreel.run.recorder import Conditions, Recorder
+from faultreel.runtimes.base import Cluster, Installation, LinkShape
+from faultreel.runtimes.kubernetes import cluster
+from faultreel.runtimes.kubernetes.runtime import KubernetesRuntime
+from faultreel.runtimes.leftovers import sweep
+from faultreel.spec.actions import BaseAction, DeletePod, Dns, Pressure, SetProbe
+from faultreel.spec.loading import load_spec
+from faultreel.spec.resolving import resolve
+from faultreel.spec.settings import Probe
+from faultreel.spec.target import SMALL_NODE
+from faultreel.verification.verify import verify
+from support.kiosk_app import copy_kiosk, kiosk_installation
+
+pytestmark = pytest.mark.cluster
+
+
+@contextlib.contextmanager
+def running(installation: Installation) -> Iterator[KubernetesRuntime]:
+    runtime = KubernetesRuntime(installation)
+    try:
+        runtime.start()
+        yield runtime
+    finally:
+        runtime.stop()
+
+
+@contextlib.contextmanager
+def injected(action: BaseAction, runtime: KubernetesRuntime) -> Iterator[None]:
+    injector = injector_for(action, runtime)
+    injector.inject()
+    try:
+        assert injector.in_effect()
+        yield
+    finally:
+        injector.revert()
+    assert not injector.in_effect()
+
+
+def rows(runtime: KubernetesRuntime, table: str) -> list[dict[str, Any]]:
+    return [row for name, part in runtime.installation.spool.rows() if name == table for row in part]
+
+
+def reasons(runtime: KubernetesRuntime, entity: str) -> list[str]:
+    return [row["reason"] for row in rows(runtime, "events") if row["entity"] == entity]
+
+
+def sells(runtime: KubernetesRuntime) -> bool:
+    try:
+        return bool(runtime.request("counter", "GET", "/ticket") == {"ticket": True})
+    except MachineError:
+        return False
+
+
+def soon(condition: Any, seconds: float = 30) -> bool:
+    deadline = time.monotonic() + seconds
+    while not (holds := bool(condition())) and time.monotonic() < deadline:
+        time.sleep(0.3)
+    return holds
+
+
+class TestFaults:
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def kiosk(tmp_path_factory: pytest.TempPathFactory) -> Iterator[KubernetesRuntime]:
+        folder = tmp_path_factory.mktemp("kiosk")
+        with running(kiosk_installation(folder, "placement: c", needs=frozenset({"nodes", "dns"}))) as runtime:
+            yield runtime
+
+    def test_a_deleted_pod_is_replaced(self, kiosk: KubernetesRuntime) -> None:
+        (before,) = kiosk.instances("tickets")
+        with injected(DeletePod(service="tickets"), kiosk):
+            pass
+        (after,) = kiosk.instances("tickets")
+        assert after.ready and after.name != before.name
+
+    def test_a_wrong_liveness_probe_restarts_a_healthy_service(self, kiosk: KubernetesRuntime) -> None:
+        with injected(SetProbe(service="tickets", liveness=Probe(path="/nowhere", period=1, failures=4)), kiosk):
+            assert soon(lambda: kiosk.instances("tickets")[0].restarts)
+        assert any("Liveness probe failed" in row["message"] for row in rows(kiosk, "events"))
+        assert soon(lambda: sells(kiosk))
+
+    def test_a_revision_that_crashes_takes_the_traffic_and_leaves_its_output(self, kiosk: KubernetesRuntime) -> None:
+        kiosk.override("tickets", {"env": {"PYTHONHASHSEED": "soon"}})
+        assert [each.env["PYTHONHASHSEED"] for each in kiosk.instances("tickets")] == ["soon"]
+        assert not sells(kiosk)
+        kiosk.override("tickets", {"env": None})
+        assert soon(lambda: sells(kiosk))
+        assert any("PYTHONHASHSEED must be" in row["body"] for row in rows(kiosk, "logs"))
+
+    def test_an_oom_kill_is_recorded_though_it_has_no_event(self, kiosk: KubernetesRuntime) -> None:
+        kiosk.override("tickets", {"memory": 20 << 20})
+        assert soon(lambda: "OOMKilled" in reasons(kiosk, "tickets"))
+        kiosk.override("tickets", {"memory": None})
+        assert soon(lambda: sells(kiosk))
+
+    def test_lost_lookups_fail_calls_and_the_corefile_is_restored(self, kiosk: KubernetesRuntime) -> None:
+        path = "/api/v1/namespaces/kube-system/configmaps/coredns"
+        before = kiosk.namespace.api.get(path)["data"]
+        with injected(Dns(), kiosk):
+            assert not sells(kiosk)
+        assert kiosk.namespace.api.get(path)["data"] == before
+        assert soon(lambda: sells(kiosk))
+
+    @pytest.mark.parametrize("resource", ["memory", "disk"])
+    def test_pressure_evicts_a_neighbour(self, kiosk: KubernetesRuntime, resource: Any) -> None:
+        evictions = reasons(kiosk, "printer").count("Evicted")
+        with injected(Pressure(resource=resource), kiosk):
+            assert soon(lambda: reasons(kiosk, "printer").count("Evicted") > evictions)
+        assert "EvictionThresholdMet" in reasons(kiosk, SMALL_NODE)
+        assert not any("filler" in str(row) for row in rows(kiosk, "events"))
+        assert soon(lambda: sells(kiosk))
+
+
+def test_a_users_own_chart_is_recorded_and_verified(tmp_path: Path) -> None:
+    spec = load_spec(str(copy_kiosk(tmp_path)), "kind")
+    recording = Recorder(resolve(spec, 1, "kind"), spec.target, Conditions(1, "kind", out=tmp_path)).record()
+    verdict = verify(recording)
+    assert verdict.verified, verdict.describe()
+    assert recording.manifest.culprit in set(recording.incident.frame("spans")["version"])
+    metrics = recording.incident.frame("metrics")
+    assert {"cpu.usage", "memory.usage", "restarts"} <= set(metrics[metrics["entity"] == "printer"]["name"])
+
+
+def test_a_named_context_is_used_and_its_kubeconfig_left_alone(tmp_path: Path) -> None:
+    own = cluster.ensure_cluster()
+    assert own.kubeconfig
+    text = own.kubeconfig.read_text().replace("current-context: kind-reel", "current-context: elsewhere")
+    (tmp_path / "config").write_text(text)
+    links = frozenset({("tickets", "printer")})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KUBECONFIG", str(tmp_path / "config"))
+        with running(kiosk_installation(tmp_path, cluster=Cluster("kind-reel"), links=links)) as runtime:
+            assert sells(runtime)
+            runtime.shape_link("tickets", "printer", LinkShape(cut=True))
+            assert not sells(runtime)
+    assert own.items(f"{runtime.namespace.path}/pods") == []
+    assert (tmp_path / "config").read_text() == text
+
+
+def test_a_pod_that_will_not_start_is_named_with_the_reason(tmp_path: Path) -> None:
+    message = r"the pod kiosk-printer-\S+ does not start \(InvalidImageName"
+    with pytest.raises(MachineError, match=message), running(kiosk_installation(tmp_path, "image: NO:SUCH:IMAGE")):
+        pass
+
+
+def test_a_chart_that_reaches_outside_its_namespace_is_refused(tmp_path: Path) -> None:
+    installation = kiosk_installation(tmp_path)
+    chart = installation.repository.checkout(installation.repository.base) / "chart"
+    (chart / "templates" / "more.yaml").write_text("{apiVersion: v1, kind: Namespace, metadata: {name: other}}")
+    with pytest.raises(BadInput, match="Namespace 'other' is outside the run's namespace"), running(installation):
+        pass
+
+
+KILLED_RUN = """
+import os, pathlib, signal, sys
+from support.kiosk_app import kiosk_installation
+from faultreel.runtimes.kubernetes.runtime import KubernetesRuntime
+runtime = KubernetesRuntime(kiosk_installation(pathlib.Path(sys.argv[1])))
+runtime.start()
+print(runtime.namespace.name, flush=True)
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def test_what_a_killed_run_left_is_removed(tmp_path: Path) -> None:
+    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    killed = subprocess.run([sys.executable, "-c", KILLED_RUN, tmp_path], env=env, capture_output=True, text=True)
+    name, api = killed.stdout.strip(), cluster.connect(None)
+    assert name and api.items(f"/api/v1/namespaces/{name}/pods"), killed.stderr
+    assert f"the namespace {name}" in sweep()
+    assert api.find(f"/api/v1/namespaces/{name}") is None

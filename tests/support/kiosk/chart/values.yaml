@@ -1,0 +1,2 @@
+image: any-image-with-python-and-the-sdk
+services: {}

@@ -1,0 +1,7 @@
+services:
+  counter:
+    calls: tickets
+  tickets:
+    calls: printer
+  printer:
+    spoolMs: 5
