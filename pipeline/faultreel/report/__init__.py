@@ -1,0 +1,1 @@
+"""A recording as one HTML page, for a person to read."""

@@ -1,0 +1,61 @@
+"""The service map that a task has, with the causal chain drawn on it."""
+
+from markupsafe import Markup
+
+from faultreel.report.drawing.graph import Link, Node, draw_graph
+from faultreel.report.story import Story
+from faultreel.tasks.service_map import Entity, read_entities
+from faultreel.tasks.window import NEVER, TaskWindow
+
+MOST_ENTITIES = 50
+_MOST_CALLS = 150  # Graphviz slows sharply on a dense graph
+_ROLE_NOTES = {"optional": "optional victim"}
+
+
+class ServiceGraph:
+    def __init__(self, story: Story) -> None:
+        self._story = story
+        whole = TaskWindow(0, story.onset_ns, story.onset_ns, NEVER, NEVER)
+        known = read_entities(story.recording, story.recording.incident.frame("aggregates"), whole, story.scrubber)
+        troubled = [*story.roles, *([story.alert.entity] if story.alert else [])]
+        troubled += [each.entity for each in story.degraded if each.entity in known]
+        callees = [callee for name in troubled if name in known for callee in known[name].calls]
+        busiest = sorted(known, key=lambda name: -sum(known[name].calls.values()))
+        names = list(dict.fromkeys([*troubled, *callees, *busiest]))
+        kept = names[: max(MOST_ENTITIES, len(story.roles))]
+        self.left_out = len(names) - len(kept)
+        self.entities = {name: known.get(name) or Entity("service", "", [], {}) for name in kept}
+        self.troubled = [name for name in kept if name in troubled]
+        self.anchors = {name: f"entity-{number}" for number, name in enumerate(kept, 1)}
+
+    def note(self, name: str) -> str:
+        story, role = self._story, self._story.roles.get(name, "")
+        if not role and any(each.entity == name for each in story.degraded):
+            role = "also degraded"
+        paged = "paged" if story.alert and story.alert.entity == name else ""
+        return ", ".join(filter(None, (_ROLE_NOTES.get(role, role), paged)))
+
+    def draw(self) -> Markup:
+        roles = self._story.roles
+        nodes = [
+            Node(name, entity.kind, roles.get(name, ""), self.note(name), f"#{self.anchors[name]}")
+            for name, entity in self.entities.items()
+        ]
+        return draw_graph(nodes, self._links(), "Who calls whom, and the causal chain")
+
+    def _links(self) -> list[Link]:
+        """An edge of the chain takes the place of the call between its ends."""
+        chain = []
+        for number, edge in enumerate(self._story.edges, 1):
+            downstream = edge.effect in self.entities[edge.cause].calls
+            ends = edge.pair if downstream else edge.pair[::-1]
+            state = "required" if edge.required else "optional"
+            chain.append(Link(*ends, state, str(number), f"#edge-{number}", backwards=not downstream))
+        taken = {(link.source, link.target) for link in chain}
+        calls = {
+            (caller, callee): count
+            for caller, entity in self.entities.items()
+            for callee, count in entity.calls.items()
+            if callee in self.entities and (caller, callee) not in taken
+        }
+        return chain + [Link(*pair) for pair in sorted(sorted(calls, key=calls.__getitem__)[-_MOST_CALLS:])]

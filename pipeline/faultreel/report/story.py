@@ -1,0 +1,130 @@
+"""What is known of one recording: its label, its verdict and its clock. Each part of the page starts from this."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from pydantic import ValidationError
+
+from faultreel.analysis.alerts import paging_alert
+from faultreel.analysis.chain import Edge
+from faultreel.analysis.label import Label, current_label, differences
+from faultreel.analysis.measurement import measure
+from faultreel.errors import BadInput
+from faultreel.recording.schemas import SECOND
+from faultreel.recording.store import Recording, Run
+from faultreel.tasks.layout import clip
+from faultreel.tasks.scrubbing.host import HOME_FOLDER
+from faultreel.tasks.scrubbing.private import Redactor
+from faultreel.tasks.scrubbing.rules import rules_for
+from faultreel.tasks.scrubbing.scrubber import Disguise, Scrubber
+from faultreel.tasks.window import fingerprint
+from faultreel.verification.cause_gates import is_fault_free
+from faultreel.verification.run_gates import is_measurable
+from faultreel.verification.verdict import VERDICT, Verdict
+
+_LOOKAHEAD = 4000  # read past a cut, so that a secret which lies across it is still recognised
+
+
+@dataclass(frozen=True)
+class Standing:
+    text: str
+    tone: str
+
+
+class Story:
+    def __init__(self, recording: Recording, keep_private: bool) -> None:
+        self.recording, self.manifest = recording, recording.manifest
+        self.disguise = Disguise(redact=not keep_private)
+        self.scrubber = Scrubber(recording, self.disguise)
+        self.measurable = is_measurable(recording)
+        self.fault_free = is_fault_free(recording)
+        self.label = current_label(recording) if self.measurable else Label()
+        self.chain = self.label.chain
+        self.alert = paging_alert(recording) if self.measurable else None
+        self.differences = differences(recording, self.label) if self.measurable else []
+        self.verdict = _read_verdict(recording)
+        self.degraded = measure(recording).degraded if self.measurable else []
+        self._redactor = Redactor(fingerprint(recording), rules_for(recording).entities)
+        self.shown = cache(self._shown)
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        """In the order of the spread: no edge comes before one that leads to its cause."""
+        if self.chain is None:
+            return []
+        ordered: list[Edge] = []
+        reached = [name for name in (self.chain.trigger, self.chain.origin) if name]
+        for cause in reached:
+            for edge in sorted(self.chain.edges, key=lambda edge: not edge.required):
+                if edge.cause == cause:
+                    ordered.append(edge)
+                    reached += [edge.effect] * (edge.effect not in reached)
+        return ordered
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """The chain's entities in order, each a trigger, origin, victim or optional."""
+        if self.chain is None:
+            return {}
+        roles = {self.chain.trigger: "trigger"} if self.chain.trigger else {}
+        roles[self.chain.origin] = "origin"
+        required = {victim.entity for victim in self.chain.victims if victim.required}
+        for edge in self.edges:
+            roles.setdefault(edge.effect, "victim" if edge.effect in required else "optional")
+        return roles
+
+    @property
+    def stale(self) -> bool:
+        """Whether the label has changed since the gates ran, so that their verdict is not about it."""
+        if self.verdict is None:
+            return False
+        contradicted = self.verdict.exportable and bool(self.differences) and not self.label.overrules
+        return contradicted or (self.verdict.label_status, self.verdict.labelled_by) != (
+            self.label.status,
+            self.label.by,
+        )
+
+    @property
+    def standing(self) -> Standing:
+        if self.verdict is None or self.stale:
+            return Standing("Not checked", "warn")
+        if self.verdict.verified:
+            return Standing("Verified", "good")
+        return Standing("Not verified", "bad" if self.verdict.open_gates[0].status == "failed" else "warn")
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The seconds that the charts show: all but the warm-up."""
+        phases = self.recording.incident.info.phases
+        windows = [window for name, window in phases.items() if name != "warmup" or len(phases) == 1]
+        first = min((self.seconds(window.start_ns) for window in windows), default=0)
+        return first, max([first + 1, *(self.seconds(window.end_ns) for window in windows)])
+
+    @property
+    def onset_ns(self) -> int:
+        return onset_of(self.recording.incident)
+
+    def seconds(self, time_ns: int) -> float:
+        return (time_ns - self.onset_ns) / SECOND
+
+    def _shown(self, text: str, length: int = 600) -> str:
+        """Recorded text as the page may show it. Unlike a task, a report keeps what gives the answer away."""
+        if self.disguise.redact:
+            text = HOME_FOLDER.sub("~", self._redactor.text(text[: length + _LOOKAHEAD]))
+        return clip(text, length)
+
+
+def onset_of(run: Run) -> int:
+    """Runs are compared by time since this. One that was cut short before its onset counts from its end."""
+    phases = run.info.phases
+    return phases["incident"].start_ns if "incident" in phases else max((w.end_ns for w in phases.values()), default=0)
+
+
+def _read_verdict(recording: Recording) -> Verdict | None:
+    path = recording.folder / VERDICT
+    try:
+        return Verdict.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return None
+    except (OSError, ValidationError, ValueError) as error:
+        raise BadInput(f"{path} is damaged. Run `faultreel verify {recording.folder}` to write it again.") from error

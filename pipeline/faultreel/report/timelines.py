@@ -1,0 +1,135 @@
+"""Latency, errors, load and named metrics over time, each against the control."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from statistics import median
+
+import pandas as pd
+from markupsafe import Markup
+
+from faultreel.recording.schemas import SECOND
+from faultreel.recording.series import levels
+from faultreel.recording.store import Run
+from faultreel.report.changes import Moment, marks_for
+from faultreel.report.drawing.charts import Line, Mark, draw_chart, quantity
+from faultreel.report.story import Story, onset_of
+
+MEASURES = (("latency", "ms"), ("errors", "%"), ("load", "/s"))
+_MOST_POINTS = 60
+_MOST_SIGNALS = 3
+_METRIC_UNITS = {"By": "B", "s": "s", "ms": "ms", "%": "%"}
+
+Series = dict[float, float]  # by seconds since the onset
+Key = tuple[str, str]  # an entity, and the peer that it calls or "" for the requests that it serves
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    svg: Markup
+    before: str  # the mean of the chart's points in the baseline
+    during: str
+    control: str
+
+
+class Timelines:
+    def __init__(self, story: Story, moments: Sequence[Moment]) -> None:
+        self._story, self._moments = story, moments
+        self._runs = [run for run in (story.recording.incident, story.recording.control) if run]
+        self._step = math.ceil((story.span[1] - story.span[0]) / _MOST_POINTS)
+        self._traffic = [self._read_traffic(run) for run in self._runs]
+
+    def traffic(self, entity: str, peer: str = "", *, labelled: bool = False) -> list[Figure]:
+        """Of the requests that an entity served, or of its calls to a peer. Empty if there were none."""
+        if (entity, peer) not in self._traffic[0]:
+            return []
+        marks = marks_for(self._story, self._moments, peer or entity, labelled=labelled)
+        subject = f"calls from {entity} to {peer}" if peer else entity
+        runs = [run.get((entity, peer), {}) for run in self._traffic]
+        return [
+            self._figure(name, subject, unit, [run.get(name, {}) for run in runs], marks) for name, unit in MEASURES
+        ]
+
+    def signals(self, entities: Sequence[str], names: Sequence[str]) -> list[Figure]:
+        """The metrics that a piece of evidence cites, each from the first of the entities that has it."""
+        figures = []
+        for name in names:
+            owners = (entity for entity in entities if (entity, name) in self._metrics[0])
+            if (entity := next(owners, None)) and len(figures) < _MOST_SIGNALS:
+                unit = self._metrics[0][entity, name][0]
+                series = [run.get((entity, name), ("", {}))[1] for run in self._metrics]
+                marks = marks_for(self._story, self._moments, entity, labelled=True)
+                figures.append(self._figure(f"{self._story.shown(name)} of {entity}", "", unit, series, marks))
+        return figures
+
+    def _figure(self, name: str, subject: str, unit: str, runs: list[Series], marks: list[Mark]) -> Figure:
+        incident = self._story.recording.incident.info.phases.get("incident")
+        end = incident.seconds if incident else 0
+        before, during = _mean(runs[0], -math.inf, 0, unit), _mean(runs[0], 0, end, unit)
+        control = _mean(runs[1], 0, end, unit) if len(runs) > 1 else ""
+        title = f"{name} of {subject}" if subject else name
+        title += f": {before} before the onset, {during} after it" + (f", {control} in the control" if control else "")
+        lines = [Line(_with_gaps(series), style) for series, style in zip(runs, ("main", "control"), strict=False)]
+        return Figure(name, draw_chart(lines, self._story.span, unit, title, marks), before, during, control)
+
+    def _binned(self, run: Run, rows: pd.DataFrame) -> pd.DataFrame:
+        """Rows with the middle of their step, as `at`. Only whole steps count, or load would dip at both ends."""
+        at = ((rows["time_ns"] - onset_of(run)) // (self._step * SECOND) + 0.5) * self._step
+        return rows.assign(at=at)[at.isin(self._middles(run))]
+
+    def _middles(self, run: Run) -> list[float]:
+        first, last = self._story.span
+        ended = max((window.end_ns for window in run.info.phases.values()), default=0)
+        last = min(last, (ended - onset_of(run)) / SECOND - 1)
+        return [(step + 0.5) * self._step for step in range(math.ceil(first / self._step), int(last // self._step))]
+
+    def _read_traffic(self, run: Run) -> dict[Key, dict[str, Series]]:
+        """As in alert rules, the p95 of several seconds is the mean of each second's, weighted by requests."""
+        rows = self._binned(run, run.frame("aggregates"))
+        rows = rows[(rows["side"] == "server") | (rows["peer"] != "")]
+        rows = rows.assign(weighted=rows["p95_ms"].fillna(0) * rows["count"])
+        sums = rows.groupby(["entity", "peer", "at"], as_index=False)[["count", "errors", "weighted"]].sum()
+        idle = dict.fromkeys(self._middles(run), 0.0)
+        found: dict[Key, dict[str, Series]] = {}
+        for entity, peer, at, count, errors, weighted in sums[sums["count"] > 0].to_numpy().tolist():
+            if (entity, peer) not in found:
+                found[entity, peer] = {"latency": {}, "errors": {}, "load": dict(idle)}
+            series = found[entity, peer]
+            series["latency"][at], series["errors"][at] = weighted / count, 100 * errors / count
+            series["load"][at] = count / self._step
+        return found
+
+    @cached_property
+    def _metrics(self) -> list[dict[tuple[str, str], tuple[str, Series]]]:
+        """For each run, the unit and levels of every cited metric, by entity and name."""
+        chain = self._story.chain
+        cited = [chain.first_signal, *(edge.evidence for edge in chain.edges)] if chain else []
+        names = {name for evidence in cited if evidence for name in evidence.signals}
+        return [self._read_metrics(run, names) for run in self._runs]
+
+    def _read_metrics(self, run: Run, names: set[str]) -> dict[tuple[str, str], tuple[str, Series]]:
+        means = self._binned(run, levels(run, names)).groupby(["entity", "name", "unit", "at"], as_index=False)["value"]
+        found: dict[tuple[str, str], tuple[str, Series]] = {}
+        for entity, name, unit, at, value in means.mean().to_numpy().tolist():
+            found.setdefault((entity, name), (_METRIC_UNITS.get(unit, ""), {}))[1][at] = value
+        return found
+
+
+def _mean(series: Series, first: float, last: float, unit: str) -> str:
+    values = [value for at, value in series.items() if first <= at < last]
+    return quantity(sum(values) / len(values), unit) if values else "no data"
+
+
+def _with_gaps(series: Series) -> list[tuple[float, float | None]]:
+    """A line joins points that are merely sparse, and breaks at a silence. A lone point is a line of no length."""
+    times = sorted(series)
+    usual = median([later - earlier for earlier, later in pairwise(times)] or [0])
+    points: list[tuple[float, float | None]] = []
+    for earlier, at in pairwise([-math.inf, *times]):
+        if at - earlier > 4 * usual:
+            points += [(at, None), (at, series[at])]
+        points.append((at, series[at]))
+    return points[1:]

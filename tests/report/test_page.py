@@ -1,0 +1,131 @@
+import html
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from faultreel.analysis.label import current_label
+from faultreel.errors import BadInput
+from faultreel.recording.manifest import RunInfo, Window
+from faultreel.recording.store import Recording, write_manifest
+from faultreel.report.writing import write_report
+from faultreel.tasks.workdir import build_workdir
+from faultreel.verification.verify import verify
+from support.hostile_recording import MARKUP, PRIVATE
+from support.simulated_incident import ONSET, START, simulate
+
+
+def page_of(folder: Path) -> str:
+    return write_report(Recording.open(folder)).read_text()
+
+
+def words(page: str, part: str) -> str:
+    """The text of the section or article with this id."""
+    match = re.search(rf'<(section|article)[^>]* id="{part}".*?</\1>', page, re.DOTALL)
+    assert match, f"the page has no {part}"
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", match[0])).split())
+
+
+def with_phases(recording: Recording, **phases: tuple[int, int]) -> Recording:
+    info = RunInfo(phases={name: Window(start_ns=start, end_ns=end) for name, (start, end) in phases.items()})
+    write_manifest(recording.folder, recording.manifest.model_copy(update={"runs": {"incident": info}}))
+    return Recording.open(recording.folder)
+
+
+def test_the_summary_says_where_how_and_why(real_report: Path) -> None:
+    summary = words(real_report.read_text(), "summary")
+    assert re.search(r"It began in payment and spread to \d others Verified", summary)
+    assert re.search("payment → checkout.*checkout → frontend.*frontend → frontend-proxy", summary)
+    assert "Healthy without the fault" in summary
+    assert "Derived, and not reviewed" in summary
+    assert real_report.stat().st_size < 3_000_000
+
+
+def test_each_edge_has_its_evidence_and_a_trace_through_both_ends(real_report: Path, copy: Path) -> None:
+    page, chain = real_report.read_text(), current_label(Recording.open(copy)).chain
+    assert chain
+    cards = [words(page, f"edge-{number}") for number in range(1, len(chain.edges) + 1)]
+    for edge in chain.edges:
+        assert edge.evidence
+        (card,) = [card for card in cards if f"{edge.cause} → {edge.effect} " in card[:80]]
+        assert edge.evidence.summary.split("; ")[0] in card
+        trace_id, waterfall = re.split(r"\b([0-9a-f]{32})\b", card)[1:3]
+        assert edge.cause in waterfall and edge.effect in waterfall
+        assert ("Cited trace" in card) == (trace_id in edge.evidence.traces)
+
+
+def test_it_holds_the_culprits_diff_and_the_agents_very_files(real_report: Path, copy: Path) -> None:
+    page, recording = real_report.read_text(), Recording.open(copy)
+    diff = recording.incident.frame("commits").set_index("sha")["diff"][recording.manifest.culprit]
+    culprit = html.unescape(page.split('id="culprit" open')[1].split("</details>")[0])
+    assert all(line in culprit for line in diff.splitlines())
+    assert all(data.decode() in html.unescape(page) for data in build_workdir(recording).values())
+
+
+def test_the_same_recording_gives_the_same_bytes_and_is_left_as_it_was(real_report: Path, copy: Path) -> None:
+    before = {path: path.read_bytes() for path in copy.rglob("*") if path.is_file()}
+    assert page_of(copy) == real_report.read_text()
+    assert all(path.read_bytes() == data for path, data in before.items())
+
+
+def test_a_label_edited_after_the_gates_is_not_shown_as_verified(copy: Path) -> None:
+    (copy / "label.yaml").write_text("chain: {origin: cart, edges: [{cause: cart, effect: checkout}]}")
+    page = page_of(copy)
+    assert "It began in cart and spread to 1 other Not checked" in words(page, "summary")
+    assert "the measured origin is payment" in words(page, "summary")
+    assert "no evidence" in words(page, "edge-1")
+
+
+def test_a_failed_gate_leads_the_summary(copy: Path) -> None:
+    verdict = json.loads((copy / "verdict.json").read_text())
+    verdict["gates"][1] |= {"status": "failed", "detail": "the load fell behind"}
+    (copy / "verdict.json").write_text(json.dumps(verdict))
+    summary = words(page_of(copy), "summary")
+    assert "Not verified" in summary and "the load fell behind" in summary and "can be trusted" not in summary
+
+
+def test_a_damaged_verdict_is_one_message(copy: Path) -> None:
+    (copy / "verdict.json").write_text("{")
+    with pytest.raises(BadInput, match="faultreel verify"):
+        page_of(copy)
+
+
+def test_an_import_with_no_label_verdict_or_control(tmp_path: Path) -> None:
+    simulate(tmp_path, source="imported", culprit=None)
+    (tmp_path / "verdict.json").unlink()
+    page = page_of(tmp_path)
+    assert "It began in billing and spread to 1 other Not checked" in words(page, "summary")
+    assert "no control run" in words(page, "summary")
+    assert "team-a" not in page, "an import's authors are people"
+    assert not (tmp_path / "label.yaml").exists()
+
+
+def test_a_run_with_no_fault(tmp_path: Path) -> None:
+    middle = (START + ONSET) // 2
+    verify(with_phases(simulate(tmp_path, culprit=None), baseline=(START, middle), incident=(middle, ONSET)))
+    page = page_of(tmp_path)
+    assert "No fault was injected, and no cascade was found" in words(page, "summary")
+    assert "nothing for a task to ask" in words(page, "task")
+    assert "latency of web" in page
+
+
+@pytest.mark.parametrize("phases", [{"baseline": (START, ONSET)}, {}])
+def test_a_run_that_was_cut_short(tmp_path: Path, phases: dict[str, tuple[int, int]]) -> None:
+    verify(with_phases(simulate(tmp_path, complete=False, problems=["it was interrupted"]), **phases))
+    summary = words(page_of(tmp_path), "summary")
+    assert "too little to measure" in summary and "it was interrupted" in summary
+
+
+def test_recorded_text_is_escaped(hostile_report: Path) -> None:
+    page = hostile_report.read_text()
+    assert "<img" not in page and "<script" not in page
+    for part in ("summary", "timelines", "edge-1", "changes", "task"):
+        assert MARKUP[:20] in words(page, part)
+
+
+def test_private_data_is_replaced_unless_asked_for(hostile_report: Path, tmp_path: Path) -> None:
+    kept = write_report(Recording.open(hostile_report.parent), tmp_path, keep_private=True).read_text()
+    for value in PRIVATE:
+        assert value in kept
+        assert value not in hostile_report.read_text()
