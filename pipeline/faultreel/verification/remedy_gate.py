@@ -1,0 +1,45 @@
+"""The gate for an episode: each remedy was seen to heal, and nothing else that the spec lists was."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from faultreel.analysis.alerts import alert_rules, readings
+from faultreel.recording.store import Recording, Run
+from faultreel.spec.alerts import AlertRule
+from faultreel.spec.episode import Effect, branch_name
+from faultreel.spec.scenario import Scenario
+from faultreel.verification.verdict import Outcome, judged
+
+_LAST_SECONDS = 2
+
+
+def remedies_heal(recording: Recording) -> Outcome:
+    spec = recording.manifest.spec or {}
+    if not spec.get("episode"):
+        return Outcome("not applicable", "the scenario has no episode")
+    scenario = Scenario.model_validate(spec)
+    assert scenario.episode
+    if missing := sorted(scenario.branches.keys() - recording.branches.keys()):
+        return Outcome("undetermined", f"there is no branch for {', '.join(missing)}. Record it with its control.")
+    listed = {branch_name(moves): effect for effect, moves in scenario.episode.responses}
+    problems = [
+        f"{name} {problem}"
+        for name, effect in listed.items()
+        for problem in _problems(recording.branches.get(name, recording.incident), effect, alert_rules(recording))
+    ]
+    advice = "Change the episode's lists or its respond_at, or lengthen phases.recovery."
+    return judged(problems, advice, "; ".join(f"{name} {effect}" for name, effect in listed.items()) or "no remedy")
+
+
+def _problems(run: Run, effect: Effect, rules: list[AlertRule]) -> Iterator[str]:
+    """A branch's recovery phase begins with its moves."""
+    for action in run.info.actions:
+        if action.role == "remedy" and not action.took_effect:
+            yield f"could not be done ({action.detail})"
+    if not any(readings(run, rule, "incident").breached[-_LAST_SECONDS:].any() for rule in rules):
+        yield "came while no rule was breached"
+    after = [readings(run, rule, "recovery") for rule in rules]
+    unwell = any(each.breached[-1:].any() or np.isnan(each.values[-1:]).any() for each in after)
+    if unwell == (effect == "heals"):
+        yield "did not heal" if unwell else "healed, and is not listed as a remedy"
