@@ -26,7 +26,7 @@ from faultreel.capture.spool import Spool
 from faultreel.recording.schemas import SCHEMAS, from_rows
 from faultreel.recording.writing import write_table
 
-PIECE_BYTES = 24 << 20
+PIECE_BYTES = 12 << 20
 _WORKERS = 2
 
 

@@ -57,7 +57,8 @@ class RecordFile:
         try:
             with self.path.open("rb") as file:
                 self._bytes = _Unpacked(file, self.path)
-                yield from self._records(io.BufferedReader(self._bytes, _READ_AHEAD))
+                packed = self._bytes.is_compressed
+                yield from self._records(io.BufferedReader(self._bytes, _READ_AHEAD) if packed else file)
         except OSError as error:
             raise BadInput(f"{self.path} can't be read: {error.strerror}.") from error
         if self._bytes.ended_early and not self.cut_off:
@@ -143,13 +144,12 @@ class RecordFile:
 
 
 class _Unpacked(io.RawIOBase):
-    """A file's bytes, decompressed if need be, with an eye on how much they grow."""
+    """Decompresses a file, or its frames one by one, with an eye on how much they grow."""
 
     def __init__(self, file: io.BufferedReader, path: Path) -> None:
         start = file.peek(4)
-        self._stream: io.BufferedIOBase = file
-        if start.startswith((_GZIP, _ZSTD)):
-            self._stream = gzip.GzipFile(fileobj=file) if start.startswith(_GZIP) else zstd.ZstdFile(file)
+        self.is_compressed = start.startswith((_GZIP, _ZSTD))
+        self._stream = gzip.GzipFile(fileobj=file) if start.startswith(_GZIP) else zstd.ZstdFile(file)
         self._file, self._path = file, path
         self.unpacked = self._from_frames = 0
         self.ended_early = False
@@ -169,8 +169,7 @@ class _Unpacked(io.RawIOBase):
             place = f"{self._path}, after byte {self.unpacked + filled} once decompressed"
             raise BadInput(f"{place}: the compressed data is damaged ({error}).") from error
         self.unpacked += filled
-        if self._stream is not self._file:
-            self._check_expansion()
+        self._check_expansion()
         return filled
 
     def unpack_frame(self, frame: bytes, place: str) -> bytes:
