@@ -58,6 +58,7 @@ def draw_paths(symptoms: Symptoms, origin: str) -> dict[str, set[Edge]]:
         "unwell-to-pager": sick_upstream & to_pager or shortest,
         "unwell-outward": sick_upstream | {e for e in _outward(sick, origin) if e[::-1] not in sick_upstream},
         "unwell-star": {edge for edge in star if edge[1] in symptoms.unwell},
+        "bad-calls": upstream & set(nx.edge_bfs(nx.DiGraph(symptoms.bad_calls), [origin])) or shortest,
         # The last two bet that wrong edges cost nothing.
         "everything-upstream": star | {edge for edge in harms.edges if edge[1] != origin},
         "everything-outward": star | upstream | {e for e in _outward(harms, origin) if e[::-1] not in upstream},

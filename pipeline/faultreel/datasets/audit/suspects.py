@@ -7,9 +7,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
-from statistics import median
 
-from faultreel.datasets.audit.symptoms import ERRORS, LATENCY, Jump, Symptoms
+from faultreel.datasets.audit.symptoms import ERRORS, LATENCY, ONSET_SLACK_S, Jump, Symptoms
 from faultreel.datasets.audit.workdir import Row
 
 Ranking = tuple[str, list[str]]  # a script's name, and its suspects, best first
@@ -106,7 +105,8 @@ def _by_warnings(symptoms: Symptoms) -> Iterator[Ranking]:
     }
     for group, rows in groups.items():
         yield f"earliest-{group}", _earliest(symptoms, rows)
-        yield f"earliest-{group}-near-onset", _earliest(symptoms, (r for r in rows if r.time >= symptoms.onset - 5))
+        recent = (row for row in rows if row.time >= symptoms.onset - ONSET_SLACK_S)
+        yield f"earliest-{group}-near-onset", _earliest(symptoms, recent)
         yield f"deepest-{group}", _deepest(symptoms, (row.entity for row in rows))
         yield f"commonest-{group}", _highest((row.entity, row.fields.get("growth", 1)) for row in rows)
     yield "earliest-pattern", _earliest(symptoms, workdir.patterns)
@@ -114,7 +114,8 @@ def _by_warnings(symptoms: Symptoms) -> Iterator[Ranking]:
 
 
 def _by_spans(symptoms: Symptoms) -> Iterator[Ranking]:
-    late = [call for call in symptoms.calls if call.span.time >= symptoms.onset - 5] or symptoms.calls
+    late = symptoms.late_calls
+    usual = symptoms.usual(attrgetter("own_ms"))
     failed = sorted((call for call in late if call.last_to_fail), key=lambda call: -call.depth)
     for side, blame in (("span", attrgetter("span.entity")), ("peer", attrgetter("blamed"))):
         yield f"deepest-error-{side}", [blame(call) for call in failed]
@@ -122,12 +123,9 @@ def _by_spans(symptoms: Symptoms) -> Iterator[Ranking]:
         yield f"earliest-error-{side}", [blame(call) for call in sorted(failed, key=lambda call: call.span.time)]
         yield f"slowest-{side}", [blame(call) for call in sorted(late, key=lambda call: -call.own_ms)]
         yield f"most-own-time-{side}", _highest((blame(call), call.own_ms) for call in late)
-    before: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for call in symptoms.calls:
-        if call.span.time < symptoms.onset - 5:
-            before[call.blamed, call.span.text].append(call.own_ms)
-    usual = {operation: median(times) for operation, times in before.items()}
-    yield "most-added-own-time", _highest((c.blamed, c.own_ms - usual.get((c.blamed, c.span.text), 0)) for c in late)
+        yield f"most-added-time-{side}", _highest((blame(call), call.own_ms - usual[call.operation]) for call in late)
+    callers = {caller for _, caller in symptoms.bad_calls}
+    yield "end-of-bad-calls", _highest((callee, 1) for callee, _ in symptoms.bad_calls if callee not in callers)
 
 
 def _by_changes(symptoms: Symptoms) -> Iterator[Ranking]:

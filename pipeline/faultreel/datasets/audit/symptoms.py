@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from faultreel.datasets.audit.workdir import Row, Workdir
 
 ERRORS = re.compile(r"err|fail|5xx|timeout")
 LATENCY = re.compile(r"latency|duration|p\d\d|lag")
+ONSET_SLACK_S = 5  # the origin is in trouble a little before the pager is
 
 
 class Jump(NamedTuple):
@@ -30,13 +32,17 @@ class Jump(NamedTuple):
 
 
 class Call(NamedTuple):
-    """A span, blamed on the entity that it called if that one sent no span of its own."""
+    """A span, and the entity that it waited for: the one it called, or else its own."""
 
     span: Row
     blamed: str
     depth: int
     own_ms: float
     last_to_fail: bool
+
+    @property
+    def operation(self) -> tuple[str, str]:
+        return self.blamed, self.span.text
 
 
 class Symptoms:
@@ -52,6 +58,22 @@ class Symptoms:
         self.unwell = {jump.entity for jump in hurting} | {self.pager}
         self.onset = min((jump.time for jump in hurting if jump.entity == self.pager), default=workdir.fired_at)
         self.calls = [call for spans in workdir.traces.values() for call in _calls(spans, workdir)]
+        self.late_calls = [call for call in self.calls if call.span.time >= self.onset - ONSET_SLACK_S] or self.calls
+        usual = self.usual(lambda call: call.span.fields["duration_ms"])
+        self.bad_calls = [  # as edges from callee to caller
+            (call.blamed, call.span.entity)
+            for call in self.late_calls
+            if call.blamed != call.span.entity
+            and (call.span.bad or call.span.fields["duration_ms"] > 2 * usual[call.operation] + 25)
+        ]
+
+    def usual(self, measure: Callable[[Call], float]) -> dict[tuple[str, str], float]:
+        """Each operation's median before the onset, or 0."""
+        before = defaultdict(list)
+        for call in self.calls:
+            if call.span.time < self.onset - ONSET_SLACK_S:
+                before[call.operation].append(measure(call))
+        return defaultdict(float, {operation: median(values) for operation, values in before.items()})
 
 
 def _jump(entity: str, metric: str, points: list[tuple[float, float]], baseline_end: float) -> Jump | None:
@@ -82,7 +104,7 @@ def _calls(spans: dict[str, Row], workdir: Workdir) -> Iterator[Call]:
         for span in level:
             below = children[span.fields["span_id"]]
             own_ms = span.fields["duration_ms"] - sum(child.fields["duration_ms"] for child in below)
-            blamed = span.entity if below else _peer(span, workdir)
+            blamed = below[0].entity if len(below) == 1 else _peer(span, workdir)
             yield Call(span, blamed, depth, max(own_ms, 0), span.bad and not any(child.bad for child in below))
         level = [child for span in level for child in children[span.fields["span_id"]]]
         depth += 1
