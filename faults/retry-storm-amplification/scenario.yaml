@@ -18,4 +18,5 @@ alerts:
 expect:
   origin: recommendation
   edges: [recommendation -> frontend, frontend -> frontend-proxy]
+  optional_edges: [recommendation -> product-catalog, recommendation -> valkey-cache]
   keywords: [garbage, pause, retries]

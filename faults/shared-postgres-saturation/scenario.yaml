@@ -12,7 +12,7 @@ noise:
   - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -1s, for: 5s}
 
 alerts:
-  - {name: FrontendLatency, entity: frontend, signal: mean_ms, above: 150, for: 5s}
+  - {name: FrontendLatency, entity: frontend, signal: mean_ms, above: 130, for: 5s}
 
 expect:
   origin: postgres
