@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from faultreel.cli import export, machine, record, replay, scenarios, scoring, telemetry, truth
+from faultreel.cli import authoring, export, machine, record, replay, report, scenarios, scoring, telemetry, truth
 from faultreel.errors import FaultreelError
 
 app = typer.Typer(
@@ -20,9 +20,13 @@ for command in (
     replay.replay,
     scenarios.list_,
     scenarios.check,
+    authoring.new,
+    authoring.patch,
+    authoring.sweep,
     telemetry.inspect,
     truth.label,
     truth.verify,
+    report.report,
     export.export,
     scoring.grade,
     scoring.audit,

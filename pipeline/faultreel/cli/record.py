@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 INTERRUPTED = 130
 
 RuntimeOption = Annotated[str | None, typer.Option(metavar="local|kind", help="Where it runs. By default, local.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Recordings go to DIR/<scenario>/<run>.")]
+Jobs = Annotated[int, typer.Option(min=1, help="Scenarios at once. Allow two cores for each.")]
 
 
 class Profile(StrEnum):
@@ -31,11 +33,14 @@ def record(
     ] = False,
     runtime: RuntimeOption = None,
     seed: Annotated[int | None, typer.Option(min=0, help="By default, a new one.")] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Recordings go to DIR/<scenario>/<run>.")] = Path("recorded"),
+    variants: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Record N runs that differ in severity, load and noise too.")
+    ] = None,
+    out: Out = Path("recorded"),
     profile: Annotated[Profile, typer.Option(case_sensitive=False, help="long: an 11-minute run.")] = Profile.default,
     budget: Annotated[str, typer.Option(metavar="SIZE", help="The most that the task holds, or full.")] = "256KB",
     control: Annotated[bool, typer.Option(help="Without a control, a recording can't be verified.")] = True,
-    jobs: Annotated[int, typer.Option(min=1, help="Scenarios at once. Allow two cores for each.")] = 1,
+    jobs: Jobs = 1,
     context: Annotated[str | None, typer.Option(help="A kubeconfig context to use in place of kind.")] = None,
     allow_cluster_faults: Annotated[
         bool, typer.Option("--allow-cluster-faults", help="Let faults touch the nodes and DNS of that cluster.")
@@ -54,23 +59,22 @@ def record(
     from faultreel.run.recorder import Conditions
     from faultreel.runtimes.base import Cluster
     from faultreel.tasks.workdir import parse_budget
-    from faultreel.workflows.record import Batch, new_seed, verified_runs
+    from faultreel.workflows.record import Batch, plan_runs
 
     cluster = Cluster(context, allow_cluster_faults)
     conditions = Conditions(runtime=runtime, profile=profile.value, control=control, out=out, cluster=cluster)
-    if every:
-        left = [spec for spec in specs if not verified_runs(spec.scenario.name, conditions)]
-        print(f"{len(specs) - len(left)} of {len(specs)} scenarios are verified in {out} already", file=sys.stderr)
-        specs = left
+    runs = plan_runs(specs, conditions, seed, variants, resume=every)
+    if done := len(specs) * (variants or 1) - len(runs):
+        print(f"{out} holds {done} of these runs already, verified", file=sys.stderr)
     batch, outcomes = Batch(conditions, parse_budget(budget)), []
     with watching(batch.watched, batch.stopping):
-        for outcome in batch.record([(spec, new_seed() if seed is None else seed) for spec in specs], jobs):
+        for outcome in batch.record(runs, jobs):
             outcomes.append(outcome)
             _report(outcome, quiet=as_json)
     if as_json:
         print_json([_as_json(outcome) for outcome in outcomes])
-    elif len(specs) > 1:
-        print(f"{sum(not outcome.exit_code for outcome in outcomes)} of {len(specs)} verified")
+    elif len(runs) > 1:
+        print(f"{sum(not outcome.exit_code for outcome in outcomes)} of {len(runs)} verified")
     raise typer.Exit(INTERRUPTED if batch.stopping.is_set() else max((each.exit_code for each in outcomes), default=0))
 
 
@@ -99,6 +103,8 @@ def _report(outcome: "Outcome", quiet: bool) -> None:
     if outcome.recording:
         state = f"{outcome.seconds:.0f} s" if outcome.recording.manifest.complete else "incomplete"
         print(f"Recording ({state}): {outcome.recording.folder}")
+    if outcome.report:
+        print(f"Report: {outcome.report}")
     if outcome.task:
         print(f"Task: {outcome.task}")
     sys.stdout.flush()
@@ -108,6 +114,7 @@ def _as_json(outcome: "Outcome") -> dict[str, object]:
     return {
         "scenario": outcome.scenario,
         "recording": outcome.recording.folder if outcome.recording else None,
+        "report": outcome.report,
         "task": outcome.task,
         "verified": not outcome.exit_code,
         "gates": outcome.verdict.model_dump()["gates"] if outcome.verdict else [],

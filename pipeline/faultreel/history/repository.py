@@ -66,6 +66,11 @@ class Repository:
                 self._git(f"--work-tree={folder}", "read-tree", "--reset", "-u", commit, env=index)
         return folder
 
+    def changes_in(self, folder: Path) -> str:
+        """The diff from the base commit to the files in `folder`."""
+        self._git(f"--work-tree={folder}", "add", "--all")
+        return self._git("diff", "--cached", "--binary", self.base)
+
     def bundle(self, path: Path) -> None:
         self._git("bundle", "create", "--quiet", str(path.resolve()), "--all")
 

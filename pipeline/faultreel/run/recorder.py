@@ -95,23 +95,24 @@ class Recorder:
                 self._perform([control])
 
     def _perform(self, branches: list[Branch]) -> None:
-        takes = [self._new_take(branch, alone=len(branches) == 1) for branch in branches]
-        together, ending = threading.Barrier(len(takes)), takes[0].stopping
+        together, ending = threading.Barrier(len(branches)), threading.Event()
+        takes = [self._new_take(branch, len(branches) == 1, ending) for branch in branches]
 
         def perform(take: Take) -> None:
             try:
                 take.perform(together, on_phase=self._save)
-            except threading.BrokenBarrierError:
-                raise Interrupted from None
-            except BaseException:
-                together.abort()
+            except Exception as error:
+                was_ended = ending.is_set()
                 ending.set()
+                together.abort()
+                if was_ended:
+                    raise Interrupted from error
                 raise
             finally:
                 take.progress.stage = "done"
 
         with ThreadPoolExecutor() as pool:
-            running = [pool.submit(perform, replace(take, stopping=ending)) for take in takes]
+            running = [pool.submit(perform, take) for take in takes]
             while wait(running, timeout=0.1).not_done:
                 if self.stopping.is_set():
                     ending.set()
@@ -121,21 +122,28 @@ class Recorder:
         ):
             raise error
 
-    def _new_take(self, branch: Branch, alone: bool) -> Take:
+    def _new_take(self, branch: Branch, alone: bool, ending: threading.Event) -> Take:
         shutil.rmtree(spool_folder(self._folder, branch.name), ignore_errors=True)
         spool = Spool(spool_folder(self._folder, branch.name))
         spool.add_rows("commits", self._history.commit_rows(branch))
         links = frozenset((each.caller, each.service) for _, each in self.scenario.timeline if isinstance(each, Link))
         cluster = replace(self.conditions.cluster, keep=self.conditions.cluster.keep and branch.name == "incident")
         installation = Installation(
-            self.target, self._history.repository, spool, self.conditions.seed, links, self.scenario.all_needs, cluster
+            self.target,
+            self._history.repository,
+            spool,
+            self.conditions.seed,
+            links,
+            self.scenario.all_needs,
+            cluster,
+            ending,
         )
         label = self.scenario.name if branch.name == "incident" else f"{self.scenario.name} ({branch.name})"
         progress = Progress(label, self.scenario.phases.over({}))
         self.watched.append(progress)
         info = self._manifest.runs[branch.name] = RunInfo(alone=alone)
         runtime = runtime_class(self.conditions.runtime)(installation)
-        return Take(self.scenario, branch, runtime, progress, threading.Event(), info)
+        return Take(self.scenario, branch, runtime, progress, info)
 
     def _new_manifest(self, history: History) -> Manifest:
         libraries = {name: version(name) for name in ("faultreel", "locust", "opentelemetry-sdk")}

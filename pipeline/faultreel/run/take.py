@@ -28,7 +28,6 @@ class Take:
     branch: Branch
     runtime: Runtime
     progress: Progress
-    stopping: threading.Event
     info: RunInfo = field(default_factory=RunInfo)
 
     def perform(self, together: threading.Barrier, on_phase: Callable[[], None]) -> None:
@@ -69,7 +68,7 @@ class Take:
             before = _cpu_ticks()
             while (left := began + end - time.monotonic()) > 0:
                 load.check()
-                if self.stopping.wait(min(left, 0.5)):
+                if self.runtime.installation.stopping.wait(min(left, 0.5)):
                     window.end_ns = time.time_ns()
                     raise Interrupted
             after = _cpu_ticks()

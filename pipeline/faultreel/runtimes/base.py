@@ -36,6 +36,8 @@ class Installation:
     """(caller, callee) pairs that go through a link proxy from the start, so that they can be degraded."""
     needs: frozenset[str] = frozenset()
     cluster: Cluster = field(default_factory=Cluster)
+    stopping: threading.Event = field(default_factory=threading.Event)
+    """Set when the run is to end early. A `start` that may take long gives up with a MachineError."""
 
 
 @dataclass(frozen=True)

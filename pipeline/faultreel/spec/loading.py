@@ -57,10 +57,7 @@ def load_spec(
     given = {plain_key(key): value for key, value in document.data.items()}
     if "name" not in given:
         document.data["name"] = path.resolve().parent.name if path.name == SCENARIO_FILE else path.stem
-    try:
-        target = load_target(str(given.get("target", "shop")), path.parent)
-    except BadInput as error:
-        raise document.refusal([document.problem(("target",), str(error))]) from None
+    target = target_of(document)
 
     # Kind's phases are the longest, so they refuse no time that some runtime allows.
     checks = _Checks(target, _phases(given.get("phases"), runtime or "kind", profile), apply_patches)
@@ -73,6 +70,15 @@ def load_spec(
     if problems:
         raise document.refusal(problems)
     return spec
+
+
+def target_of(document: Document) -> Target:
+    """The target that a scenario names, which is needed before the rest of it can be checked."""
+    name = next((value for key, value in document.data.items() if plain_key(key) == "target"), "shop")
+    try:
+        return load_target(str(name), document.path.parent)
+    except BadInput as error:
+        raise document.refusal([document.problem(("target",), str(error))]) from None
 
 
 def _phases(given: Any, runtime: str, profile: str) -> dict[str, float] | None:
@@ -136,6 +142,10 @@ def _problems_of_the_whole(document: Document, spec: Spec, phases: dict[str, flo
                 yield document.problem((key, index, "at"), complaint)
             elif key == "faults" and action.at < 0:
                 yield document.problem((key, index, "at"), "a fault can't come before the onset; use 0s or later")
+    added = [line for patch in scenario.patches for line in patch.diff.split("\n") if line.startswith("+")]
+    for text in scenario.severity:
+        if not any(text in line for line in added):
+            yield document.problem(("severity", text), "no patch adds this text; copy it from a + line of the culprit")
     if scenario.expect and not scenario.faults:
         yield document.problem(("expect",), "there is no fault to cause this; add 'faults' or remove 'expect'")
     if scenario.faults and not (scenario.alerts or spec.target.alerts):

@@ -104,6 +104,8 @@ class Scenario(Model):
     """Innocent deploys and flag changes, done in the control too."""
     noise: list[Action] = []
     """Background trouble and second incidents, done in the control too."""
+    severity: dict[str, list[Annotated[str, Field(pattern=r"^.*$")]]] = {}
+    """For variants: text that the culprit adds, with other texts that may stand in its place."""
     alerts: list[AlertRule] = []
     """The rules that page. By default, the target's."""
     expect: Expect | None = None

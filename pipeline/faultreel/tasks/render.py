@@ -64,19 +64,24 @@ def render_task(recording: Recording, label: Label, budget: int | None, disguise
     truth = ground_truth(name, chain, culprit, map(workdir.scrubber.text, label.keywords), files)
     visible = {
         **{WORKDIR + path: data for path, data in files.items()},
-        **_rendered(["instruction.md", "environment/Dockerfile"], asks_for_commit=culprit is not None),
+        **rendered(["instruction.md", "environment/Dockerfile"], asks_for_commit=culprit is not None),
     }
     if leaks := find_leaks(recording, {f"{name}/{path}": data for path, data in visible.items()}):
         raise Refused(f"The task of {recording.folder} would leak. {leaks[0].removeprefix(name + '/')}.")
 
-    hidden = _rendered(
+    return Task(name, visible | hidden_files(truth), _metadata(recording, label, files, disguise))
+
+
+def hidden_files(truth: Record) -> Files:
+    """The oracle and the verifier."""
+    hidden = rendered(
         ["solution/solve.sh", "tests/ground_truth.json", "tests/test.sh", "tests/Dockerfile"],
         truth=json.dumps(truth, indent=2),
         answer=json.dumps(oracle_answer(truth), indent=2),
     )
     for source in ("grader.py", "test_outputs.py"):
         hidden[f"tests/{source}"] = resources.files("faultreel.grading").joinpath(source).read_bytes()
-    return Task(name, visible | hidden, _metadata(recording, label, files, disguise))
+    return hidden
 
 
 def budget_advice(recording: Recording, chain: Chain, budget: int | None) -> str:
@@ -101,7 +106,7 @@ def _advice(workdir: Workdir, chain: Chain, budget: int | None) -> str:
     return "A larger budget doesn't help. Correct the label, or make that edge optional in it."
 
 
-def _rendered(paths: list[str], **values: object) -> Files:
+def rendered(paths: list[str], **values: object) -> Files:
     return {path: render(f"task/{path}.j2", **values).encode() for path in paths}
 
 

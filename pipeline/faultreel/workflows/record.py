@@ -11,11 +11,13 @@ from pathlib import Path
 from faultreel.analysis.label import current_label
 from faultreel.errors import FaultreelError, MachineError
 from faultreel.recording.store import MANIFEST, Recording
+from faultreel.report.writing import write_report
 from faultreel.run.progress import Progress
 from faultreel.run.recorder import Conditions, Recorder
 from faultreel.spec.loading import Spec
 from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.resolving import resolve
+from faultreel.spec.variants import vary
 from faultreel.tasks.render import write_task
 from faultreel.tasks.workdir import DEFAULT_BUDGET
 from faultreel.verification.verdict import Verdict
@@ -28,6 +30,7 @@ class Outcome:
     recording: Recording | None = None
     verdict: Verdict | None = None
     task: Path | None = None
+    report: Path | None = None
     error: FaultreelError | None = None
     seconds: float = 0
 
@@ -80,13 +83,26 @@ class Batch:
         if outcome.verdict.verified and label.chain:
             write_task(recording, label, recording.folder / "task", self.budget)
             outcome.task = recording.folder / "task"
+        outcome.report = write_report(recording)
 
 
 def new_seed() -> int:
     return secrets.randbelow(1_000_000)
 
 
-def verified_runs(scenario: str, conditions: Conditions) -> int:
+def plan_runs(
+    specs: Sequence[Spec], conditions: Conditions, seed: int | None, variants: int | None, resume: bool
+) -> list[tuple[Spec, int]]:
+    """Each run with its seed. Variants count up from a given seed. With `resume`, verified runs are not made again."""
+    runs = []
+    for spec in specs:
+        for number in range(_verified_runs(spec.scenario.name, conditions) if resume else 0, variants or 1):
+            own_seed = new_seed() if seed is None else seed + number
+            runs.append((vary(spec, own_seed) if variants else spec, own_seed))
+    return runs
+
+
+def _verified_runs(scenario: str, conditions: Conditions) -> int:
     """How many verified recordings of this runtime and profile the output folder holds."""
     found = [Recording.open(path.parent) for path in (conditions.out / scenario).glob(f"*/{MANIFEST}")]
     wanted = (conditions.runtime, conditions.profile)

@@ -13,6 +13,7 @@ import psutil
 
 from faultreel.capture.spool import Spool
 from faultreel.runtimes.local.replica import Replica
+from faultreel.runtimes.severity import severity_of
 
 Row = dict[str, Any]
 SNAPSHOT_EVERY = 5
@@ -71,7 +72,7 @@ class Observer:
             reading.output_read += len(lines) + bool(lines)
             whose = {"time_ns": time.time_ns(), "service": replica.entity, "instance": replica.name}
             rows = [
-                whose | {"version": replica.version, "severity": _severity(line), "body": line}
+                whose | {"version": replica.version, "severity": severity_of(line), "body": line}
                 for line in lines.decode(errors="replace").splitlines()
                 if line.strip()
             ]
@@ -159,9 +160,3 @@ def _memory(replica: Replica) -> dict[int, int]:
             # What workers share with their parent is counted once.
             sizes[process.pid] = usage.rss - (getattr(usage, "shared", 0) if sizes else 0)
     return sizes
-
-
-def _severity(line: str) -> str:
-    if re.search(r"^(ERROR|FATAL|PANIC|Traceback)\b|^[\w.]+(Error|Exception)\b", line):
-        return "ERROR"
-    return "WARN" if "WARNING" in line else "INFO"

@@ -1,0 +1,1 @@
+"""Help with writing scenarios: scaffolds, and patches made from an edited checkout."""

@@ -1,0 +1,31 @@
+"""A task that shows the layout for an application that has not been recorded yet. It holds no telemetry."""
+
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+
+from faultreel.analysis.chain import Chain, Edge, Pair
+from faultreel.tasks.render import WORKDIR, Task, hidden_files, rendered
+from faultreel.tasks.truth import ground_truth
+from faultreel.tasks.workdir import Files
+
+NOTICE = "A placeholder: nothing was recorded. Fill in the target file, and run `faultreel record`."
+
+
+def placeholder_task(name: str, services: Sequence[str], edges: list[Pair]) -> Files:
+    documents = {
+        "alert.json": {"service": services[0], "summary": NOTICE},
+        "service_map.json": {
+            "description": NOTICE,
+            "services": [{"name": service, "kind": "service"} for service in services],
+            "edges": [{"from": caller, "to": callee} for caller, callee in pairwise(services)],
+        },
+    }
+    workdir = {path: json.dumps(value, indent=2).encode() for path, value in documents.items()}
+    chain = Chain(origin=edges[0][0], edges=[Edge(cause=cause, effect=effect) for cause, effect in edges])
+    contents = {
+        **{WORKDIR + path: data for path, data in workdir.items()},
+        **rendered(["instruction.md", "environment/Dockerfile"], asks_for_commit=False),
+        **hidden_files(ground_truth(name, chain, None, [], workdir)),
+    }
+    return Task(f"placeholder-{name}", contents, {"placeholder": True, "verified": False, "caveat": NOTICE}).files

@@ -1,0 +1,1 @@
+"""Sets of tasks: exporting, auditing, and ranking the models that ran on them."""
