@@ -115,6 +115,7 @@ BAD_FILES = {
     "compressed data is damaged": gzip.compress(LINES)[:-8] + bytes(8),
     "decompression bomb": gzip.compress(b"\n" * (1 << 20)) * 2000,
     "decompression bomb.": zstd(b"{}\n" * (1 << 20)) * 2000,
+    "decompression bomb. ": gzip.compress(b'{"resourceSpans": [' + b"{}," * 3_000_000 + b"{}]}"),
     "unpacks to more than": framed(zstd(bytes(1 << 20)) * 2000),
     "the key 'spanID' is missing": b'{"spans": [{"traceID": "1", "startTime": 1, "processID": "p1"}]}',
 }

@@ -9,7 +9,7 @@ from faultreel.capture.importing.formats import Unrecognised, contents
 from faultreel.capture.importing.phases import extent, propose_onset
 from faultreel.capture.importing.records import NotTelemetry, RecordFile
 from faultreel.capture.tables import RunBuilder
-from faultreel.errors import BadInput
+from faultreel.errors import BadInput, MachineError
 from faultreel.recording.manifest import Manifest, RunInfo, Window
 from faultreel.recording.schemas import SECOND, from_rows
 from faultreel.recording.store import Recording, Run, run_folder, write_manifest
@@ -31,9 +31,8 @@ def import_files(
             counts = builder.finish()
         if not any(counts[table] for table in ("spans", "logs", "metrics", "events")):
             raise NotTelemetry(paths[0], "holds no telemetry")
-        if builder.repeated_spans or builder.repeated_batches:
-            batches = f"{builder.repeated_batches} batches of logs or metrics"
-            notes.append(f"{builder.repeated_spans} spans and {batches} came more than once; each was kept once.")
+        repeats = {"spans": builder.repeated_spans, "batches of logs or metrics": builder.repeated_batches}
+        notes += [f"Repeated {what} were left out: {count:,}." for what, count in repeats.items() if count]
         write_table(run.folder, "changes", [from_rows("changes", list(_deploys(run))).sort_by("time_ns")])
 
         window = extent(run, onset)
@@ -85,6 +84,8 @@ def _read_files(files: dict[Path, bool], builder: RunBuilder) -> list[str]:
             if named:
                 raise
             notes.append(f"{error.finding}, and was skipped.")
+        except MemoryError:
+            raise MachineError(f"Memory ran out while reading {path}. Split it into smaller records.") from None
         else:
             if file.cut_off:
                 notes.append(f"{file.cut_off}: the last record is cut off. Everything before it was kept.")

@@ -23,7 +23,7 @@ else:
 
 MAX_JSON_BYTES = 128 << 20
 MAX_EXPANSION = 500  # telemetry compresses 5 to 50 times
-_READ_AHEAD = 32 << 20  # also how much may be unpacked before the expansion is judged
+_READ_AHEAD = 4 << 20  # also how much may be unpacked before the expansion is judged
 _MAX_EMPTY_FRAMES = 1000
 _JSON_START = re.compile(rb"[\s\[]*(\{|\]|$)")
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
@@ -68,7 +68,7 @@ class RecordFile:
         start = stream.peek()[:4096]
         if start.startswith(codecs.BOM_UTF8):
             start = start[len(stream.read(3)) :]
-        if not start.strip():
+        if not start:
             raise NotTelemetry(self.path, "is empty")
         if _JSON_START.match(start):
             yield from self._documents(stream)
