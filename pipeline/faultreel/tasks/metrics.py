@@ -18,6 +18,7 @@ from faultreel.tasks.window import TaskWindow, stamp
 from faultreel.templating import render
 
 _ESSENTIAL = ("error_rate_pct", "mean_latency_ms", "request_rate_rps")
+_SAID_BY_SPANS = re.compile(r"(http|rpc)\.server\..*duration|traces[._]span")
 _SHARES = {"cpu.usage": "cpu_pct", "cpu.throttled": "cpu_throttled_pct"}
 _UNITS = {"s": ("_ms", 1000.0), "ms": ("_ms", 1.0), "By": ("_mb", 1e-6), "bytes": ("_mb", 1e-6), "%": ("_pct", 1.0)}
 _SILENCE_SECONDS = 60  # with no request anywhere for this long, the recording has a gap
@@ -61,7 +62,7 @@ class Metrics:
         shown = {
             (name, unit): _named(self._scrubber.text(name, 80), name, unit)
             for name, unit in points[["name", "unit"]].drop_duplicates().itertuples(index=False)
-            if not self._scrubber.rules.metrics.search(name)
+            if not (self._scrubber.rules.metrics.search(name) or _SAID_BY_SPANS.match(name))
         }
         names = pd.DataFrame([(*key, *to) for key, to in shown.items()], columns=["name", "unit", "metric", "scale"])
         points = points.merge(names.astype({"name": "str", "unit": "str", "metric": "str", "scale": float}))
@@ -118,12 +119,14 @@ class Metrics:
         return pd.DataFrame(pd.concat(measures, names=["metric"]).unstack("start").swaplevel())
 
     def _priorities(self, table: pd.DataFrame) -> "pd.Series[float]":
-        """How far each row is from its baseline, from 0 to 1 on its metric's scale. The essential ones go first."""
-        baseline = table["value"].where(table["start"] < self._window.split)
-        usual = baseline.groupby([table["entity"], table["metric"]]).transform("mean").fillna(0)
-        scale = usual.abs().groupby([table["group"], table["metric"]]).transform("mean")
-        change = (table["value"] - usual).abs()
-        return change / (change + usual.abs() + scale + 0.5) + table["metric"].isin(_ESSENTIAL)
+        """How far each row's series moved, from 0 to 1 on its metric's scale. The essential ones go first."""
+        before, series = table["start"] < self._window.split, [table["entity"], table["metric"]]
+        usual, later = (
+            table["value"].where(steps).groupby(series).transform("mean").fillna(0) for steps in (before, ~before)
+        )
+        scale = usual.abs() + usual.abs().groupby([table["group"], table["metric"]]).transform("mean")
+        change = (later - usual).abs()
+        return change / (change + scale / 4 + 0.3) + table["metric"].isin(_ESSENTIAL)
 
 
 def _recorded_seconds(times: "pd.Series[int]", window: TaskWindow) -> np.ndarray:

@@ -27,6 +27,8 @@ _WEIGHT_OF_GROWTH = np.array([0.0, 3.0, 8.0, 8.0])
 _CANDIDATES_PER_STRATUM = 100
 _MOST_CANDIDATES = 6000
 _MOST_PICKED = 300  # the strata are covered by then, and further traces come in seeded order
+_MOMENTS = 20
+_CROWDING = 0.7  # each pick makes its moment worth less, or one hiccup of the machine would fill the sample
 _USUAL_MS = 50.0  # of an operation that the baseline doesn't have
 _LATE_MS = 1000.0
 
@@ -70,7 +72,11 @@ def order_traces(run: Run, window: TaskWindow, scrubber: Scrubber, seed: int) ->
     lot = np.random.default_rng(seed).random(len(sizes))
     # A trace with a missing parent is worth showing only where whole ones can't tell the same.
     cut = _any_by_trace(trace, parent == MISSING)
-    picked = _pick(trace[counted], stratum, service_of, lot, cost=(sizes + 3) ** 0.75 * np.where(cut, 4, 1))
+    cost = (sizes + 3) ** 0.75 * np.where(cut, 4, 1)
+    began = np.full(len(sizes), window.end)
+    np.minimum.at(began, trace, start)
+    moment = (began - window.start) // ((window.end - window.start) // _MOMENTS + 1)
+    picked = _pick(trace[counted], stratum, service_of, lot, cost, moment)
     rest = np.setdiff1d(np.flatnonzero(sizes), picked, assume_unique=True)
     order = np.concatenate([picked, rest[np.argsort(lot[rest] + cut[rest])]])
     waits = dict(zip(linked.tolist(), waited.tolist(), strict=True))
@@ -124,7 +130,7 @@ def _weights(counts: Ints, service_of: Ints) -> Floats:
     return fair.ravel()
 
 
-def _pick(trace: Ints, stratum: Ints, service_of: Ints, lot: Floats, cost: Floats) -> Ints:
+def _pick(trace: Ints, stratum: Ints, service_of: Ints, lot: Floats, cost: Floats, moment: Ints) -> Ints:
     counts = np.bincount(stratum, minlength=len(service_of) * 8)
     weights = _weights(counts.reshape(-1, 2, 4), service_of)
     # A trace's lot times a stratum's size is about its rank there, which spares sorting all spans.
@@ -144,6 +150,7 @@ def _pick(trace: Ints, stratum: Ints, service_of: Ints, lot: Floats, cost: Float
         # Rounded, so that the last bits of a sum can't pick another trace on another machine.
         best = int(np.argmax((gain * worth).round(9)))
         covered[part[owner == best]] += 1
+        worth[moment[candidates] == moment[candidates[best]]] *= _CROWDING
         worth[best] = -1
         picked.append(best)
     return candidates[picked]

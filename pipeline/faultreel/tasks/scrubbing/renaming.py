@@ -23,6 +23,7 @@ _HEADS = (
     "vel",
 )
 _TAILS = ("ara", "bix", "dor", "eth", "ika", "lon", "mir", "nox", "ova", "quin", "ris", "tan", "ule", "vik", "yra")
+WORDS = tuple(head + tail for head in _HEADS for tail in _TAILS)
 
 
 class Renaming:
@@ -30,7 +31,7 @@ class Renaming:
 
     def __init__(self, entities: Iterable[str], seed: str) -> None:
         old = sorted(set(entities))
-        words = [head + tail for head in _HEADS for tail in _TAILS]
+        words = list(WORDS)
         random.Random(seed).shuffle(words)
         self.names = {name: f"{words[i % len(words)]}{i // len(words) or ''}" for i, name in enumerate(old)}
         self._by_letters = {_letters(name): new for name, new in self.names.items()}
