@@ -73,7 +73,7 @@ def test_a_cut_off_last_record_keeps_all_before_it(tmp_path, data):
     assert "the last record is cut off" in summary["problems"][0]
 
 
-@pytest.mark.parametrize("data", [LINES, INDENTED, framed(*PAYLOADS)], ids=range(3))
+@pytest.mark.parametrize("data", [LINES, INDENTED, framed(*PAYLOADS), framed(*map(zstd, PAYLOADS))], ids=range(4))
 def test_a_cut_at_any_byte_is_never_taken_for_damage(tmp_path, data):
     path = tmp_path / "input"
     path.write_bytes(data)
@@ -110,6 +110,8 @@ BAD_FILES = {
     "depth limit exceeded": b"[" * 100_000,
     "record 2 at byte": framed(PAYLOADS[0], PAYLOADS[3][:-4], PAYLOADS[1]),
     "record 2 at byte ": framed(PAYLOADS[3], PAYLOADS[3] + PAYLOADS[3].replace(b"GET", b"\xff\xff\xff")),
+    "record 1 at byte 0: its length is damaged": b"\0\1" + framed(*PAYLOADS)[2:],
+    "record 1 at byte 0: its length is damaged,": b"\0\1" + framed(*map(zstd, PAYLOADS))[2:],
     "over 64 MiB": framed(*PAYLOADS) + b"\xff" * 9,
     "only zeros": framed(*PAYLOADS) + bytes(8192),
     "compressed data is damaged": gzip.compress(LINES)[:-8] + bytes(8),

@@ -11,6 +11,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span
 from faultreel.capture.importing import jaeger
 from faultreel.capture.kubernetes_events import event_row
 from faultreel.capture.otlp import json_mapping
+from faultreel.capture.otlp.wire import first_record
 
 
 class Unrecognised(ValueError):
@@ -27,7 +28,7 @@ def contents(record: object, seen_events: dict[str, int]) -> Iterator[tuple[str,
         if not isinstance(record, bytes):
             for document in record if isinstance(record, list) else [record]:
                 yield from _json_contents(document, seen_events)
-        elif (first := _first_record(record)) is not None:
+        elif (first := first_record(record)) is not None:
             yield _signal_of(first), record
     except DecodeError as error:
         raise ValueError("the protobuf is damaged") from error
@@ -45,7 +46,7 @@ def _json_contents(document: object, seen_events: dict[str, int]) -> Iterator[tu
     if signals := json_mapping.signals_in(document):
         for signal in signals:
             payload = json_mapping.to_protobuf(signal, document)
-            if _first_record(payload) is not None:
+            if first_record(payload) is not None:
                 yield signal, payload
     elif traces := _items(document, "data", "spans"):
         yield from (("traces", jaeger.to_protobuf(trace)) for trace in traces if trace["spans"])
@@ -59,24 +60,6 @@ def _items(document: dict[str, Any], list_key: str, *marks: str) -> list[dict[st
     """The document, or the items that it lists, if they have one of the marks."""
     items = document[list_key] if isinstance(document.get(list_key), list) else [document]
     return [item for item in items if isinstance(item, dict) and any(mark in item for mark in marks)]
-
-
-def _first_record(message: bytes | memoryview, tags: bytes = b"\x0a\x12\x12") -> bytes | None:
-    """The first span, log or metric of a request, found without parsing the rest. All lie under the same tags."""
-    rest = memoryview(message)
-    while rest and tags:
-        tag, size, place = rest[0], 0, 1
-        while place < min(len(rest), 6):  # down to the records, every field has a length, written as a varint
-            size |= (rest[place] & 0x7F) << 7 * (place - 1)
-            place += 1
-            if rest[place - 1] < 0x80:
-                break
-        if tag & 0x87 != 2 or place + size > len(rest):
-            raise DecodeError
-        if tag == tags[0] and (record := _first_record(rest[place : place + size], tags[1:])) is not None:
-            return record
-        rest = rest[place + size :]
-    return None if tags else bytes(rest)
 
 
 def _signal_of(record: bytes) -> str:

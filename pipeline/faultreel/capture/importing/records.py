@@ -7,6 +7,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +15,7 @@ from typing import IO, Any
 import orjson
 
 from faultreel.capture.otlp.signals import MAX_REQUEST_BYTES
+from faultreel.capture.otlp.wire import could_start_a_request
 from faultreel.errors import BadInput
 
 if sys.version_info >= (3, 14):
@@ -93,6 +95,8 @@ class RecordFile:
                 )
             payload = stream.read(size)
             if len(header) < 4 or len(payload) < size:
+                if not _is_unfinished(payload):
+                    raise BadInput(f"{place}: its length is damaged, as it takes in the records that follow.")
                 self.cut_off = place
                 return
             if payload.startswith(_ZSTD):
@@ -141,6 +145,16 @@ class RecordFile:
                 return None
             place = f"{self.path}, line {first_line + error.lineno - 1}, column {error.colno}"
             raise BadInput(f"{place}: the JSON is damaged ({error.msg}).") from error
+
+
+def _is_unfinished(payload: bytes) -> bool:
+    """Whether these bytes are the start of one record, rather than a whole one with others after it."""
+    if _ZSTD.startswith(payload[:4]):
+        decompressor = zstd.ZstdDecompressor()
+        with suppress(zstd.ZstdError):
+            decompressor.decompress(payload, MAX_REQUEST_BYTES)
+        return not decompressor.eof
+    return b"\0" not in payload if payload.startswith(b"{") else could_start_a_request(payload)
 
 
 class _Unpacked(io.RawIOBase):
