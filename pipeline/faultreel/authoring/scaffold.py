@@ -41,7 +41,7 @@ class Wish:
     services: tuple[str, ...] = ()
     fault: str = "pause"
     difficulty: str = "medium"
-    distractors: int = 8
+    distractors: int = 12
     target: str | None = None
     """By default the shop, unless it lacks one of the services."""
 

@@ -18,7 +18,7 @@ def new(
     services: Annotated[str, typer.Option(metavar="A,B,C", help="Those involved, from the front door down.")] = "",
     fault: Annotated[str, typer.Option(metavar="pause|kill|delay|cut|commit")] = "pause",
     difficulty: Annotated[str, typer.Option(metavar="easy|medium|hard")] = "medium",
-    distractors: Annotated[int, typer.Option(min=0, help="Innocent commits.")] = 8,
+    distractors: Annotated[int, typer.Option(min=0, help="Innocent commits.")] = 12,
     target: Annotated[str | None, typer.Option(help=_TARGET_HELP)] = None,
     folder: Folder = Path("faults"),
 ) -> None:

@@ -11,6 +11,7 @@ from faultreel.spec.scenario import Distractors, Phases, Scenario, default_phase
 
 ONSET_JITTER = 0.08
 """The most that the onset moves, as a share of the baseline."""
+ONSET_DECOYS = 2
 
 
 def resolve(spec: Spec, seed: int, runtime: str, profile: str = "default") -> Scenario:
@@ -72,8 +73,8 @@ def _draw_deploys(
 ) -> Iterator[Deploy]:
     """One deploy to the place of injection, and the rest in pairs.
 
-    The culprit's service is deployed once before the onset and once at it. So is a decoy, or counting deploys would
-    find the culprit.
+    The culprit's service is deployed once before the onset and once at it. So are decoys, or counting deploys would
+    find the culprit. The earliest deploy is a decoy's too.
     """
     by_service: dict[str, list[Patch]] = defaultdict(list)
     for patch in pool:
@@ -83,12 +84,13 @@ def _draw_deploys(
     decoys = sorted((name for name in by_service if name not in disturbed), key=lambda name: len(by_service[name]) < 2)
 
     def before() -> float:
-        return -chance.uniform(0.25, 0.9) * phases["baseline"]
+        return -chance.uniform(0.25, 0.8) * phases["baseline"]
 
     slots = [(name, before()) for name in scenario.injected_at[:1]]
     for index, name in enumerate(decoys):
-        late = chance.uniform(0.05, 0.5) * phases["incident"] if index else chance.uniform(-1, 1)
-        slots += [(name, late), (name, before())]
+        late = chance.uniform(-1, 1) if index < ONSET_DECOYS else chance.uniform(0.05, 0.5) * phases["incident"]
+        early = before() if index else -chance.uniform(0.8, 0.95) * phases["baseline"]
+        slots += [(name, late), (name, early)]
     left = scenario.distractors.deploys
     for name, at in slots:
         if left and by_service.get(name):

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from faultreel.spec.actions import Action, BaseAction, Deploy
 from faultreel.spec.alerts import AlertRule
+from faultreel.spec.episode import Episode, Move, branch_name
 from faultreel.spec.fields import Duration, Entity, Lower, Model, checked
 from faultreel.spec.patches import Patch, PatchFile
 
@@ -49,9 +50,9 @@ def default_phases(runtime: str, profile: str) -> dict[str, float]:
 class Distractors(Model):
     """Innocent changes, drawn by seed from the target's pool."""
 
-    commits: int = Field(8, ge=0)
-    deploys: int = Field(5, ge=0)
-    """How many of those commits are deployed: one at the onset, and one to the place of injection."""
+    commits: int = Field(12, ge=0)
+    deploys: int = Field(9, ge=0)
+    """How many of those commits are deployed: some at the onset, and one to the place of injection."""
     flags: int = Field(2, ge=0)
 
 
@@ -109,6 +110,8 @@ class Scenario(Model):
     alerts: list[AlertRule] = []
     """The rules that page. By default, the target's."""
     expect: Expect | None = None
+    episode: Episode | None = None
+    """How it is played as an interactive episode."""
 
     @property
     def timeline(self) -> list[tuple[Role, BaseAction]]:
@@ -129,6 +132,23 @@ class Scenario(Model):
     @property
     def injected_at(self) -> list[str]:
         return list(dict.fromkeys(place for fault in self.faults for place in fault.places))
+
+    @property
+    def rollback(self) -> Move | None:
+        """The move that the recovery phase records, where the only fault is a deploy."""
+        if len(self.faults) == 1 and isinstance(fault := self.faults[0], Deploy) and fault.lasts is None:
+            return Move(command="rollback_deploy", service=fault.service)
+        return None
+
+    @property
+    def branches(self) -> dict[str, list[Move]]:
+        """The episode's responses that each need a run of their own."""
+        responses = self.episode.responses if self.episode else []
+        return {branch_name(moves): moves for _, moves in responses if moves != [self.rollback]}
+
+    def lasting(self, **seconds: float) -> "Scenario":
+        """A copy with these phases' lengths changed."""
+        return self.model_copy(update={"phases": self.phases.model_copy(update=seconds)})
 
 
 def json_schema() -> dict[str, Any]:
