@@ -261,3 +261,24 @@ def test_the_origin_ranks_first_on_bare_spans_with_no_control(measured, origin, 
         return to("web", "", ("api", ("a",), ("b",)), ("ads",), *[("rare",)] * (rng.random() < 0.1))
 
     assert first(measured(trace, control=False, bare=True)) == origin
+
+
+@pytest.mark.parametrize(("failing", "found"), [(1.0, {"leaf -> api call", "api -> web call"}), (0.3, None)])
+def test_an_outage_that_predates_the_data_is_a_chain_and_steady_background_errors_are_not(measured, failing, found):
+    def trace(sick, rng):
+        return Work("web", calls=[Work("api", calls=[Work("leaf", silent=True, error=rng.random() < failing)])])
+
+    measurement = measured(trace, control=False)
+    assert (measurement.chain and edges(measurement)) == found
+
+
+@pytest.mark.parametrize("reason", ["Exited", "Started"])
+def test_a_short_burst_of_errors_counts_only_with_a_crash(measured, reason):
+    count = iter(range(10**6))
+
+    def trace(sick, rng):
+        down = sick and 50 <= next(count) < 70
+        return Work("web", calls=[Work("api", silent=down, error=down)])
+
+    found = measured(trace, "api", events=[{"time_ns": ONSET + 5 * SECOND, "entity": "api", "reason": reason}])
+    assert (found.chain and edges(found)) == ({"api -> web call"} if reason == "Exited" else None)

@@ -91,8 +91,11 @@ class Finding:
         )
 
 
-def find_all(spans: Spans, blame: Blame) -> list[Finding]:
-    """The clearest finding for each view, entity, source and symptom, clearest first."""
+def find_all(spans: Spans, blame: Blame, crashed: bool) -> list[Finding]:
+    """The clearest finding for each view, entity, source and symptom, clearest first.
+
+    Where something `crashed` that doesn't in a healthy run, a burst of errors is no mere stall, and counts in full.
+    """
     views: dict[View, Population] = {"request": blame.requests, "call": blame.calls, "message": blame.messages}
     tables = [
         _Table(spans, view, population, bar, cases, pooled)
@@ -102,9 +105,9 @@ def find_all(spans: Spans, blame: Blame) -> list[Finding]:
     ]
     alpha = ALPHA / max(1, sum(len(table.bad) for table in tables))
     clearest: dict[tuple[str, ...], Finding] = {}
-    for each in sorted((each for table in tables for each in table.findings(alpha)), key=lambda each: each.weight)[
-        ::-1
-    ]:
+    for each in sorted(
+        (each for table in tables for each in table.findings(alpha, crashed)), key=lambda each: each.weight
+    )[::-1]:
         clearest.setdefault((each.view, each.entity, each.source, each.symptom), each)
     return list(clearest.values())
 
@@ -128,16 +131,17 @@ class _Table:
         added = np.maximum(_rise(amount / np.maximum(self.total, 1)), 1e-12)
         self.share = added / sums(group, added, group_count(groups))[group]
 
-    def findings(self, alpha: float) -> Iterator[Finding]:
+    def findings(self, alpha: float, crashed: bool) -> Iterator[Finding]:
+        bursts = 0 if crashed and self.bar is None else _BURSTS
         rate = self.bad / np.maximum(self.total, 1)
         rise = _rise(rate)
         # The rate must have doubled, unless it was too high for that.
         for cell in np.flatnonzero((rise >= _LEAST_ADDED) & (rise >= np.minimum(rate[:, INCIDENT] / 2, 0.3))):
             chosen = np.flatnonzero((self.cell == cell) & (self.period == INCIDENT))
             times = self.spans.start[self.population.span[self.cases.row[chosen]]]
-            per_second = np.sort(np.unique(times // SECOND, return_counts=True)[1])
-            sustained, (bad, total) = per_second[:-_BURSTS].sum(), (self.bad[cell], self.total[cell])
-            tested = sustained, total[INCIDENT] - per_second[-_BURSTS:].sum()
+            per_second = np.sort(np.unique(times // SECOND, return_counts=True)[1])[::-1]
+            sustained, (bad, total) = per_second[bursts:].sum(), (self.bad[cell], self.total[cell])
+            tested = sustained, total[INCIDENT] - per_second[:bursts].sum()
             p_value = fisher(*tested, bad[[*HEALTHY]].sum(), total[[*HEALTHY]].sum())
             if p_value < _BORDERLINE and all(
                 fisher(*tested, bad[each], total[each]) < ALPHA for each in HEALTHY if total[each]

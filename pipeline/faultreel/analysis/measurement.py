@@ -9,8 +9,9 @@ from faultreel.analysis.arrays import first_rows, group_codes, group_count, quan
 from faultreel.analysis.chain import Chain
 from faultreel.analysis.files import save
 from faultreel.analysis.observations import Observations
-from faultreel.analysis.ranking import rank
+from faultreel.analysis.ranking import Suspect, rank
 from faultreel.analysis.spread import explain
+from faultreel.analysis.standing import standing_outage
 from faultreel.errors import BadInput
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
@@ -43,6 +44,9 @@ def measure_runs(incident: Run, control: Run | None, injected_at: list[str]) -> 
     seen = Observations(incident, control)
     suspects = rank(seen)
     unaided = next((suspect.chain for suspect in suspects if suspect.chain), None)
+    if not (unaided or control or injected_at) and (unaided := standing_outage(seen)):
+        others = [each for each in suspects if each.entity != unaided.origin]
+        suspects = [Suspect(unaided.origin, others[0].score if others else 0, unaided), *others]
     return Measurement(
         chain=explain(seen, injected_at) if injected_at else unaided,
         candidates=[Candidate(entity=each.entity, score=round(each.score, 3)) for each in suspects],

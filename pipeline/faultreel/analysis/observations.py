@@ -12,7 +12,7 @@ from faultreel.analysis.calls import read_traffic
 from faultreel.analysis.chain import Pair
 from faultreel.analysis.findings import Finding, View, find_all
 from faultreel.analysis.periods import HEALTHY, INCIDENT, OTHER, period_of, tally
-from faultreel.analysis.signals import Signal, find_signals
+from faultreel.analysis.signals import CRASHES, Signal, find_signals
 from faultreel.analysis.spans import NOBODY
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Run
@@ -38,17 +38,15 @@ class Observations:
         self.blame = assign_blame(self.traffic, period_of(self.runs, spans.run, spans.start))
         self._entities = incident.frame("entities", ["name", "kind", "address", "node"])
         self.kinds: dict[str, str] = defaultdict(str, zip(self._entities["name"], self._entities["kind"], strict=True))
-        found = [each for each in find_all(spans, self.blame) if self._matter(each.entity, each.source)]
+        self.signals = [signal for signal in find_signals(self.runs) if self._matter(signal.entity)]
+        crashed = any(signal.name in CRASHES for signal in self.signals)
+        found = [each for each in find_all(spans, self.blame, crashed) if self._matter(each.entity, each.source)]
         self.findings = [each for each in found if each.certain]
         self.borderline = [each for each in found if not each.certain and each.view == "request"]
 
     @cached_property
     def entities(self) -> list[str]:
         return sorted(filter(self._matter, {*self.traffic.spans.entities, *self._entities["name"]}))
-
-    @cached_property
-    def signals(self) -> list[Signal]:
-        return [signal for signal in find_signals(self.runs) if self._matter(signal.entity)]
 
     def signals_of(self, entity: str) -> list[Signal]:
         return [signal for signal in self.signals if signal.entity == entity]

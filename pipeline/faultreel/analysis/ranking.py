@@ -11,7 +11,7 @@ import numpy as np
 
 from faultreel.analysis.arrays import Floats, Ints, Mask, first_rows, group_count, quantiles, sums
 from faultreel.analysis.blame import Population
-from faultreel.analysis.chain import Chain
+from faultreel.analysis.chain import Chain, reach
 from faultreel.analysis.observations import Observations
 from faultreel.analysis.periods import BASELINE, HEALTHY, INCIDENT, tally, usual
 from faultreel.analysis.signals import CRASHES
@@ -54,8 +54,10 @@ def _scored(entity: str, chain: Chain | None, strength: dict[str, float]) -> Sus
         return Suspect(entity, strength[entity], None)
     tenants = {edge.effect for edge in chain.edges if edge.required and edge.kind in _UNSEEN_BY_CALLS}
     explained = sum(strength[each] for each in {entity, chain.origin, *tenants})
-    reach = sum(1 if victim.required else 0.25 for victim in chain.victims)
-    return Suspect(chain.origin, explained * (2 + reach) ** 0.5, chain)
+    # Those who suffer from what it overloads count for that entity, which is the origin if it is shared.
+    own = reach([chain.origin], (edge.pair for edge in chain.edges if edge.kind != "load"))
+    victims = sum(1 if victim.required else 0.25 for victim in chain.victims if victim.entity in own)
+    return Suspect(chain.origin, explained * (2 + victims) ** 0.5, chain)
 
 
 def _strengths(seen: Observations) -> dict[str, float]:
@@ -90,6 +92,10 @@ def _own_trouble(seen: Observations) -> list[tuple[str, float]]:
     own_error = np.zeros(len(own_ms), bool)
     own_error[population.failed.row] = population.failed.source == requests.entity[population.failed.row]
     surprise = np.maximum(_surprise(population, own_ms, own_error), _CUT_SHORT * _cut_short(seen))
+    # Calls that a request never used to make are its own doing too, though the time is spent elsewhere.
+    bar, slow = population.slow[0]
+    own = slow.source == requests.entity[slow.row]
+    np.maximum.at(surprise, slow.row[own], np.log1p(slow.added_ms / bar[slow.row])[own])
     _, scores = _rises(population, surprise)
     return list(zip(seen.traffic.spans.entities, scores, strict=False))
 

@@ -7,6 +7,7 @@ from faultreel.recording.store import Recording
 from faultreel.tasks.workdir import DEFAULT_BUDGET
 from faultreel.verification import cause_gates, run_gates
 from faultreel.verification.agreement import chain_agrees, draft_label
+from faultreel.verification.remedy_gate import remedies_heal
 from faultreel.verification.task_gates import task_gates
 from faultreel.verification.verdict import VERDICT, Gate, Outcome, Verdict
 
@@ -26,6 +27,7 @@ def verify(recording: Recording, budget: int | None = DEFAULT_BUDGET) -> Verdict
             "alert_fired": cause_gates.alert_fired(recording),
             "control_healthy": cause_gates.control_healthy(recording),
             "revert_healed": cause_gates.revert_healed(recording),
+            "remedies_heal": remedies_heal(recording),
             "chain_agrees": chain_agrees(recording, label),
             "no_leaks": no_leaks,
             "evidence_kept": evidence_kept,
