@@ -12,17 +12,17 @@ from faultreel.runtimes.kubernetes import image
 from faultreel.spec.target import Target, load_target
 
 
-def copy_kiosk(folder: Path, printer: str = "") -> Path:
-    """A copy that borrows Faultreel's image, since tests pull none. `printer` is one more line of its values."""
+def copy_kiosk(folder: Path, *printer: str) -> Path:
+    """A copy that borrows Faultreel's image, since tests pull none. `printer` has more lines of its values."""
     copy = shutil.copytree(Path(__file__).parent / "kiosk", folder / "kiosk")
     (copy / "chart" / "values.yaml").write_text(f"image: {image.name()}\n")
     with (copy / "values.yaml").open("a") as values:
-        values.write(f"    {printer}\n" if printer else "")
+        values.writelines(f"    {line}\n" for line in printer)
     return copy
 
 
-def kiosk_installation(folder: Path, printer: str = "", **choices: Any) -> Installation:
-    return installation_of(load_target("kiosk.yaml", copy_kiosk(folder, printer)), folder, **choices)
+def kiosk_installation(folder: Path, *printer: str, **choices: Any) -> Installation:
+    return installation_of(load_target("kiosk.yaml", copy_kiosk(folder, *printer)), folder, **choices)
 
 
 def installation_of(target: Target, folder: Path, **choices: Any) -> Installation:

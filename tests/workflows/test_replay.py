@@ -10,6 +10,7 @@ from faultreel.analysis.chain import Chain, Edge
 from faultreel.cli.main import app
 from faultreel.errors import BadInput
 from faultreel.run.recorder import Conditions, Recorder
+from faultreel.runtimes.kubernetes.cluster import connect
 from faultreel.spec.loading import load_spec
 from faultreel.spec.resolving import resolve
 from faultreel.spec.scenario import DEFAULT_PHASES
@@ -66,10 +67,13 @@ def test_a_replay_needs_only_the_recording_and_fails_without_the_culprit(tmp_pat
     source.rename(tmp_path / "gone")
     command = ["replay", str(recording.folder), "--out", str(tmp_path / "replayed"), "--json"]
 
-    same = CliRunner().invoke(app, command)
+    same = CliRunner().invoke(app, [*command, "--keep"])
     assert same.exit_code == 0, same.output
     assert json.loads(same.stdout)["replayed"]["victims"] == ["tickets", "counter"]
+    pods = f"/api/v1/namespaces/{same.stderr.split('--namespace ')[1].split()[0]}/pods"
+    assert "'value': '300'" in str(connect(None).items(pods)), "the culprit is left running"
 
     clean = CliRunner().invoke(app, [*command, "--without-faults"])
     assert clean.exit_code == 1, clean.output
     assert json.loads(clean.stdout)["replayed"] == {"origin": None, "edges": [], "victims": [], "alert": None}
+    assert connect(None).items(pods) == []

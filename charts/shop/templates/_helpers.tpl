@@ -17,8 +17,8 @@ tar -xzmf /code/code.tgz -C /app --no-overwrite-dir && cd /app && exec python3 -
 mkdir -p -m 700 "$DATA_DIR" && echo "$STORE_PASSWORD" >/app/password &&
 { [ -f "$DATA_DIR/PG_VERSION" ] || initdb -D "$DATA_DIR" -U shop -A password --pwfile /app/password --no-sync --no-locale -E UTF8; } &&
 echo 'host all all all password' >"$DATA_DIR/pg_hba.conf" && rm -f "$DATA_DIR/postmaster.pid" &&
-exec postgres -D "$DATA_DIR" -h '*' -k '' -c fsync=off "$@"
+exec postgres -D "$DATA_DIR" -h '*' -k '' -c fsync=off -c log_line_prefix= "$@"
 {{- else -}}
-mkdir -p "$DATA_DIR" && exec valkey-server --dir "$DATA_DIR" --requirepass "$STORE_PASSWORD" --save '' "$@"
+mkdir -p "$DATA_DIR" && exec valkey-server --dir "$DATA_DIR" --requirepass "$STORE_PASSWORD" --save '' --loglevel warning "$@"
 {{- end }}
 {{- end }}

@@ -1,6 +1,10 @@
 """Capture, against a small server that answers as the Kubernetes API does."""
 
 import json
+import os
+import socket
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -15,6 +19,8 @@ from faultreel.errors import BadInput, MachineError
 from faultreel.runtimes.kubernetes.api import Api
 from faultreel.runtimes.kubernetes.kubelet import ContainerFigures
 from faultreel.runtimes.kubernetes.pods import Pod
+from faultreel.runtimes.kubernetes.snapshots import Snapshots
+from faultreel.runtimes.kubernetes.workloads import ENTITY
 
 
 def event(name: str, version: str) -> dict[str, Any]:
@@ -116,3 +122,17 @@ def test_kubelet_counters_become_rates_and_survive_a_restart() -> None:
 def test_a_pod_says_why_it_is_failing(container: dict[str, Any], trouble: str) -> None:
     status = {"containerStatuses": [{"name": "app", "restartCount": 0} | container]}
     assert Pod({"metadata": {}, "status": status}).trouble == trouble
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_snapshot_reads_real_proc_files() -> None:
+    pod, container = Pod({"metadata": {"name": "cart-1", "labels": {ENTITY: "cart"}}}), "a" * 64
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()) as client:
+        files = [f"{os.getpid()}/{name}" for name in ("net/tcp", "stat", "cmdline")]
+        text = subprocess.check_output(["head", "-v", "-c", "1000000", *files], cwd="/proc", text=True)
+        near, far = (f"{host}:{port}" for host, port in (client.getsockname(), server.getsockname()))
+    tables = Snapshots("node").rows(f"@@ {container}\n{text}", {container: pod}, {"127.0.0.1": "store"}, time.time_ns())
+    (process,) = tables["processes"]
+    assert (process["entity"], process["pid"], process["ppid"]) == ("cart", os.getpid(), os.getppid())
+    sockets = {(each["local"], each["remote"], each["peer"], each["state"]) for each in tables["connections"]}
+    assert {(near, far, "store", "ESTABLISHED"), (far, "", "", "LISTEN")} <= sockets

@@ -78,7 +78,8 @@ class TestFaults:
     @staticmethod
     def kiosk(tmp_path_factory: pytest.TempPathFactory) -> Iterator[KubernetesRuntime]:
         folder = tmp_path_factory.mktemp("kiosk")
-        with running(kiosk_installation(folder, "placement: c", needs=frozenset({"nodes", "dns"}))) as runtime:
+        needs = frozenset({"nodes", "dns"})
+        with running(kiosk_installation(folder, "placement: c", "kind: StatefulSet", needs=needs)) as runtime:
             yield runtime
 
     def test_a_deleted_pod_is_replaced(self, kiosk: KubernetesRuntime) -> None:
@@ -94,13 +95,14 @@ class TestFaults:
         assert any("Liveness probe failed" in row["message"] for row in rows(kiosk, "events"))
         assert soon(lambda: sells(kiosk))
 
-    def test_a_revision_that_crashes_takes_the_traffic_and_leaves_its_output(self, kiosk: KubernetesRuntime) -> None:
-        kiosk.override("tickets", {"env": {"PYTHONHASHSEED": "soon"}})
-        assert [each.env["PYTHONHASHSEED"] for each in kiosk.instances("tickets")] == ["soon"]
+    @pytest.mark.parametrize("entity", ["tickets", "printer"])
+    def test_a_crashing_revision_takes_the_traffic(self, kiosk: KubernetesRuntime, entity: str) -> None:
+        kiosk.override(entity, {"env": {"PYTHONHASHSEED": "soon"}})
+        assert [each.env["PYTHONHASHSEED"] for each in kiosk.instances(entity)] == ["soon"]
         assert not sells(kiosk)
-        kiosk.override("tickets", {"env": None})
+        kiosk.override(entity, {"env": None})
         assert soon(lambda: sells(kiosk))
-        assert any("PYTHONHASHSEED must be" in row["body"] for row in rows(kiosk, "logs"))
+        assert any("PYTHONHASHSEED must be" in row["body"] for row in rows(kiosk, "logs") if row["service"] == entity)
 
     def test_an_oom_kill_is_recorded_though_it_has_no_event(self, kiosk: KubernetesRuntime) -> None:
         kiosk.override("tickets", {"memory": 20 << 20})
@@ -115,6 +117,14 @@ class TestFaults:
             assert not sells(kiosk)
         assert kiosk.namespace.api.get(path)["data"] == before
         assert soon(lambda: sells(kiosk))
+
+    def test_some_lost_lookups_only_delay_calls(self, kiosk: KubernetesRuntime) -> None:
+        def sells_late() -> bool:
+            began = time.monotonic()
+            return sells(kiosk) and time.monotonic() - began >= 2
+
+        with injected(Dns(loss=0.2), kiosk):
+            assert soon(sells_late)
 
     @pytest.mark.parametrize("resource", ["memory", "disk"])
     def test_pressure_evicts_a_neighbour(self, kiosk: KubernetesRuntime, resource: Any) -> None:
@@ -134,6 +144,8 @@ def test_a_users_own_chart_is_recorded_and_verified(tmp_path: Path) -> None:
     assert recording.manifest.culprit in set(recording.incident.frame("spans")["version"])
     metrics = recording.incident.frame("metrics")
     assert {"cpu.usage", "memory.usage", "restarts"} <= set(metrics[metrics["entity"] == "printer"]["name"])
+    assert "python3 /app/app.py" in set(recording.incident.frame("processes")["command"])
+    assert ("tickets", "printer") in set(recording.incident.frame("connections", ["entity", "peer"]).itertuples(False))
 
 
 def test_a_named_context_is_used_and_its_kubeconfig_left_alone(tmp_path: Path) -> None:

@@ -35,7 +35,7 @@ def render(chart: Path, release: str, namespace: str, values: Path | Json, versi
     options = ("--namespace", namespace, "--kube-version", version, "--skip-tests")
     given = ("--values", str(values) if isinstance(values, Path) else "-")
     stdin = "" if isinstance(values, Path) else json.dumps(values)
-    command = (program("helm"), "template", release, chart, *options, *given)
+    command = (str(program("helm")), "template", release, str(chart), *options, *given)
     text = run(f"render the chart {chart.name}", *command, stdin=stdin, failure=BadInput)
     return [each for each in yaml.load_all(text, _Loader) if each]
 
@@ -48,7 +48,7 @@ def download(chart: Chart) -> Path:
         repository, name = str(chart.repository).rstrip("/"), str(chart.name)
         source = (f"{repository}/{name}",) if repository.startswith("oci:") else (name, f"--repo={repository}")
         with tempfile.TemporaryDirectory(dir=archive.parent) as folder:
-            command = (program("helm"), "pull", *source, f"--version={chart.version}", "--destination", folder)
+            command = (str(program("helm")), "pull", *source, f"--version={chart.version}", "--destination", folder)
             run(f"download the chart {name} {chart.version}", *command)
             next(Path(folder).iterdir()).rename(archive)
     return archive

@@ -1,8 +1,10 @@
 """The life of Faultreel's own kind cluster. Its kubeconfig stays in the cache folder, away from the user's."""
 
+import contextlib
 import fcntl
 import hashlib
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from string import Template
@@ -37,11 +39,16 @@ def connect(context: str | None) -> Api:
     return Api(None, context) if context else Api(_file("kubeconfig"), f"kind-{NAME}")
 
 
-def hold(name: str, *, alone: bool) -> IO[str]:
+def hold(name: str, *, alone: bool, stopping: threading.Event | None = None) -> IO[str]:
     """Wait for a lock that other runs on this machine honour too. Closing the file lets go."""
     file = _file(f"{hashlib.sha256(name.encode()).hexdigest()[:12]}.lock").open("w")
-    fcntl.flock(file, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
-    return file
+    while True:
+        with contextlib.suppress(BlockingIOError):
+            fcntl.flock(file, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+            return file
+        if (stopping or threading.Event()).wait(0.2):
+            file.close()
+            raise MachineError("interrupted while waiting for another run to finish with the cluster")
 
 
 def docker_memory_mib() -> int:

@@ -16,7 +16,7 @@ def run(
     """The command's output. If it fails, the message says what it was `doing`, with the end of its complaint."""
     name = Path(command[0]).name
     try:
-        done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=timeout, check=False)
+        done = subprocess.run(command, input=stdin, capture_output=True, errors="replace", timeout=timeout, check=False)
     except FileNotFoundError:
         raise MachineError(f"could not {doing}: {name} was not found; install it") from None
     except subprocess.TimeoutExpired:

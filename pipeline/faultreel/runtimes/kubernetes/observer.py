@@ -6,19 +6,24 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from itertools import product
 
 from faultreel.capture.kubernetes_events import event_row, time_ns
 from faultreel.capture.spool import Spool
-from faultreel.runtimes.kubernetes.api import ApiError, Json
+from faultreel.errors import MachineError
+from faultreel.runtimes.kubernetes import output
+from faultreel.runtimes.kubernetes.api import Json
 from faultreel.runtimes.kubernetes.kubelet import ContainerFigures, metric_row, node_rows
 from faultreel.runtimes.kubernetes.namespace import Namespace
 from faultreel.runtimes.kubernetes.pods import Pod, last_ending
+from faultreel.runtimes.kubernetes.snapshots import Snapshots
 from faultreel.spec.settings import EntityKind
 from faultreel.spec.target import RESOLVER
 
 KUBELET_SECONDS = 5
-CRASH_LOG_LINES = 60
+SNAPSHOT_SECONDS = 10
+STORE_LOG_LINES = 20_000
 _PRESSURES = {"MemoryPressure": "memory.pressure", "DiskPressure": "disk.pressure"}
 
 
@@ -50,7 +55,23 @@ class Observer:
         self._repeat(1, self._count_instances)
         self._repeat(KUBELET_SECONDS, self._read_kubelets)
 
+    def start_snapshots(self, services: dict[str, str]) -> None:
+        """Only on our own nodes. `services` has the entity behind each Service's address."""
+        readers = cache(Snapshots)
+
+        def take_snapshots() -> None:
+            owners = services | {pod.address: pod.entity for pod in self.pods()}
+            for node in self._used_nodes():
+                pods = [pod for pod in self.pods() if pod.entity and pod.node == node]
+                for table, rows in readers(node).take(pods, owners).items():
+                    self._add(table, rows)
+
+        self._repeat(SNAPSHOT_SECONDS, take_snapshots)
+
     def stop(self) -> None:
+        for pod in self.pods():
+            if self._kinds.get(pod.entity) in ("store", "queue"):  # they send no logs of their own
+                self._add("logs", output.read_output(self._namespace, pod, pod.main["name"], STORE_LOG_LINES))
         self._stopped.set()
 
     def pods(self, entity: str | None = None) -> list[Pod]:
@@ -61,21 +82,10 @@ class Observer:
         conditions = self._nodes.get(node, {}).get("status", {}).get("conditions", [])
         return any(each["type"] == kind and each["status"] == "True" for each in conditions)
 
-    def last_words(self, pod: Pod, container: Json) -> list[tuple[int, str]]:
-        """The end of a container's output, with times, from the last time that it ended."""
-        previous = "terminated" not in container["state"]
-        options = {
-            "container": container["name"],
-            "previous": previous,
-            "timestamps": True,
-            "tailLines": CRASH_LOG_LINES,
-        }
-        lines: list[tuple[int, str]] = []
-        with contextlib.suppress(ApiError, ValueError):  # the kubelet may have removed it already
-            for line in self._api.text(f"{self._namespace.path}/pods/{pod.name}/log", **options).splitlines():
-                moment, _, text = line.partition(" ")
-                lines.append((time_ns(datetime.fromisoformat(moment)), text))
-        return lines
+    def last_words(self, pod: Pod) -> list[str]:
+        """The end of the output of those of its containers that have ended."""
+        ended = filter(last_ending, pod.containers)
+        return [row["body"] for each in ended for row in output.last_words(self._namespace, pod, each)]
 
     def _follow(self, path: str, handle: Callable[[Json, bool], None]) -> None:
         def follow() -> None:
@@ -88,7 +98,7 @@ class Observer:
     def _repeat(self, seconds: float, work: Callable[[], None]) -> None:
         def repeat() -> None:
             while not self._stopped.wait(seconds):
-                with contextlib.suppress(ApiError):
+                with contextlib.suppress(MachineError):
                     work()
 
         threading.Thread(target=repeat, name=work.__name__, daemon=True).start()
@@ -145,10 +155,7 @@ class Observer:
             "count": 1,
         }
         self._add("events", [event])
-        source = {"service": pod.entity, "instance": pod.name, "version": pod.commit, "scope": "container"}
-        severity = "ERROR" if ending["exitCode"] else "INFO"
-        words = self.last_words(pod, container)
-        self._add("logs", [source | {"time_ns": moment, "severity": severity, "body": text} for moment, text in words])
+        self._add("logs", output.last_words(self._namespace, pod, container))
 
     def _event_happened(self, event: Json, deleted: bool) -> None:
         if deleted or not (row := event_row(event, self._event_totals)):

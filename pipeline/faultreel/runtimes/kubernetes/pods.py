@@ -23,7 +23,7 @@ class Pod:
 
     @property
     def commit(self) -> str:
-        return str(self.raw["metadata"]["annotations"][COMMIT])
+        return str(self.raw["metadata"].get("annotations", {}).get(COMMIT, ""))
 
     @property
     def revision(self) -> str:
@@ -53,8 +53,8 @@ class Pod:
         return sum(container["restartCount"] for container in self.containers)
 
     @property
-    def running(self) -> bool:
-        return any("running" in each["state"] for each in self.raw["status"].get("containerStatuses", []))
+    def running_containers(self) -> list[Json]:
+        return [each for each in self.raw["status"].get("containerStatuses", []) if "running" in each["state"]]
 
     @property
     def ended(self) -> bool:

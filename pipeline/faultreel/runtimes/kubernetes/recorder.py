@@ -13,7 +13,6 @@ from typing import Any
 
 import urllib3
 
-import faultreel
 from faultreel.errors import BadInput, MachineError
 from faultreel.paths import BUNDLED
 from faultreel.runtimes.base import Installation, LinkShape
@@ -46,6 +45,8 @@ class Recorder:
         self._stopped = threading.Event()
         self._copier = threading.Thread(target=self._keep_copying, name="spool", daemon=True)
         self._aliases: dict[str, list[Json]] = defaultdict(list)
+        self.callees: dict[str, str] = {}
+        """The entity that each link's address leads to."""
 
     def install(self, services: dict[str, Json]) -> None:
         """`services` has each entity's Service."""
@@ -75,6 +76,7 @@ class Recorder:
         for link, name in names.items():
             parts = [self._routes[link][0]["callee"], self._namespace.name, "svc", "cluster.local"]
             spellings = [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
+            self.callees[addresses[name]] = link[1]
             self._aliases[link[0]].append({"ip": addresses[name], "hostnames": spellings})
         self._own_alias = {"ip": addresses[POD], "hostnames": [POD]}
 
@@ -134,7 +136,7 @@ class Recorder:
 
 
 def _modules() -> str:
-    package, packed = Path(faultreel.__file__).parent, io.BytesIO()
+    package, packed = Path(__file__).parents[2], io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in (path for pattern in _MODULES for path in package.glob(pattern)):
             archive.write(path, path.relative_to(package.parent))

@@ -13,20 +13,33 @@ from aiohttp import web
 
 RELAY_PORT = 7000
 SPOOL_PORT = 7001
+LENGTH_BYTES = 4
 
 
-async def _relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    with contextlib.suppress(OSError, ValueError), contextlib.closing(writer):
+async def relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    """Answers go back as pieces, each after its length, and an empty one ends them.
+
+    A port-forward passes a close on a second late, and in that second a client would reuse a dead connection.
+    """
+    with contextlib.suppress(OSError, ValueError):
         host, port = (await reader.readline()).decode().split()
         answers, service = await asyncio.open_connection(host, int(port))
-        await asyncio.gather(_copy(reader, service), _copy(answers, writer))
+        sending = asyncio.create_task(_send(reader, service))
+        try:
+            while piece := await answers.read(1 << 16):
+                writer.write(len(piece).to_bytes(LENGTH_BYTES) + piece)
+                await writer.drain()
+        finally:
+            sending.cancel()
+    writer.write(bytes(LENGTH_BYTES))
+    writer.close()
 
 
-async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    with contextlib.suppress(OSError), contextlib.closing(writer):
+async def _send(reader: asyncio.StreamReader, service: asyncio.StreamWriter) -> None:
+    with contextlib.suppress(OSError), contextlib.closing(service):
         while data := await reader.read(1 << 16):
-            writer.write(data)
-            await writer.drain()
+            service.write(data)
+            await service.drain()
 
 
 async def _serve(spool: Path) -> None:
@@ -40,7 +53,7 @@ async def _serve(spool: Path) -> None:
     await web.TCPSite(runner, "127.0.0.1", SPOOL_PORT).start()
     stop = asyncio.Event()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
-    await asyncio.start_server(_relay, "127.0.0.1", RELAY_PORT, backlog=1024)
+    await asyncio.start_server(relay, "127.0.0.1", RELAY_PORT, backlog=1024)
     await stop.wait()
 
 

@@ -1,5 +1,6 @@
 """Waiting for pods: at the start of a run, and after each change."""
 
+import threading
 import time
 
 from faultreel.errors import MachineError
@@ -7,7 +8,7 @@ from faultreel.runtimes.kubernetes import image
 from faultreel.runtimes.kubernetes.api import Json
 from faultreel.runtimes.kubernetes.namespace import Namespace
 from faultreel.runtimes.kubernetes.observer import Observer
-from faultreel.runtimes.kubernetes.pods import Pod, last_ending
+from faultreel.runtimes.kubernetes.pods import Pod
 from faultreel.runtimes.kubernetes.recorder import POD
 from faultreel.runtimes.kubernetes.waiting import wait_until
 from faultreel.runtimes.kubernetes.workloads import ENTITY, revision_of
@@ -20,10 +21,12 @@ ROLL_SECONDS = 120
 ROUTING_SECONDS = 1  # kube-proxy follows a change of ready pods within this
 
 
-def await_start(observer: Observer, workloads: dict[str, Json]) -> None:
+def await_start(observer: Observer, workloads: dict[str, Json], stopping: threading.Event) -> None:
     began = time.monotonic()
 
     def obstacle() -> str:
+        if stopping.is_set():
+            raise MachineError("interrupted while the pods were starting")
         unready = [pod for pod in observer.pods() if not pod.ready and (pod.entity or pod.name == POD)]
         for pod in unready:
             stuck = not pod.node and time.monotonic() - began > UNSCHEDULABLE_SECONDS
@@ -54,6 +57,10 @@ def await_rollout(namespace: Namespace, observer: Observer, entity: str, workloa
         wanted = {pod.name for pod in new()[:replicas]}
         return next((f"{pod.name} is still there" for pod in observer.pods(entity) if pod.name not in wanted), "")
 
+    if workload["kind"] == "StatefulSet":  # it would wait for ever for a failing pod, even to replace it
+        for pod in observer.pods(entity):
+            if pod.revision != revision and not pod.ready:
+                namespace.api.delete(f"{namespace.path}/pods/{pod.name}")
     complaint = f"the rollout of {entity} did not finish: {{}}"
     wait_until(starting, ROLL_SECONDS, complaint)
     if not all(pod.ready for pod in new()):
@@ -75,5 +82,5 @@ def _advice(observer: Observer, pod: Pod) -> str:
     if pod.lacks_image:
         ours = pod.main["image"] == image.name()
         return "Push its image where the cluster can pull it" + (", and name it in FAULTREEL_IMAGE" if ours else "")
-    words = [line for each in pod.containers if last_ending(each) for line in observer.last_words(pod, each)]
-    return f"Its last output: {words[-1][1]}" if words else "Check its settings, and the cluster's free resources"
+    words = observer.last_words(pod)
+    return f"Its last output: {words[-1]}" if words else "Check its settings, and the cluster's free resources"

@@ -69,10 +69,13 @@ class KubernetesRuntime(Runtime):
         others = [each for each in objects if each["kind"] not in workloads.KINDS]
         applied = self.namespace.apply([*others, *wanted.values()])
         self._services = workloads.by_entity(applied, ("Service",), installation.target.name)
-        await_start(self.observer, wanted)
+        await_start(self.observer, wanted, installation.stopping)
         self._recorder.start_copying()
         self._teardown.callback(time.sleep, FLUSH_SECONDS)  # for the exporters' last batches
         self.observer.start_measuring()
+        if not installation.cluster.context:
+            owners = {each["spec"].get("clusterIP"): entity for entity, each in self._services.items()}
+            self.observer.start_snapshots(owners | self._recorder.callees)
 
     def stop(self) -> None:
         self._teardown.close()
@@ -132,7 +135,9 @@ class KubernetesRuntime(Runtime):
                 f"a fault in {' and '.join(sorted(reach))} reaches beyond its namespace, and Faultreel did not make "
                 f"the cluster {choices.context}; add --allow-cluster-faults if it may be harmed"
             )
-        self._teardown.enter_context(cluster.hold(f"use {choices.context}", alone=bool(reach)))
+        self._teardown.enter_context(
+            cluster.hold(f"use {choices.context}", alone=bool(reach), stopping=self.installation.stopping)
+        )
         return cluster.connect(choices.context) if choices.context else cluster.ensure_cluster()
 
     def _create_namespace(self) -> None:
@@ -177,7 +182,7 @@ class KubernetesRuntime(Runtime):
         return name if spec.get("clusterIP", "None") == "None" else spec["clusterIP"], spec["ports"][0]["port"]
 
     def _signal(self, entity: str, signal: str) -> list[Pod]:
-        running = [pod for pod in self.observer.pods(entity) if pod.running and not pod.draining]
+        running = [pod for pod in self.observer.pods(entity) if pod.running_containers and not pod.draining]
         for pod in running:
             path, container = f"{self.namespace.path}/pods/{pod.name}", pod.main["name"]
             if "not found in $PATH" in self.namespace.api.execute(path, container, f"kill -s {signal} -- -1"):

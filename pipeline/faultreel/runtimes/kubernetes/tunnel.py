@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import aiohttp
 
 from faultreel.runtimes.kubernetes.api import Api
-from faultreel.runtimes.kubernetes.relay import RELAY_PORT
+from faultreel.runtimes.kubernetes.relay import LENGTH_BYTES, RELAY_PORT
 
 _DATA, _ERROR = 0, 1  # the first byte of each frame names its channel
 T = TypeVar("T")
@@ -76,6 +76,7 @@ class Tunnel:
                     await _receive(socket, writer)
                 finally:
                     sending.cancel()
+                    writer.close()  # now, and not after the websocket's own slow goodbye
 
 
 async def _send(reader: asyncio.StreamReader, socket: aiohttp.ClientWebSocketResponse[Any]) -> None:
@@ -87,14 +88,16 @@ async def _send(reader: asyncio.StreamReader, socket: aiohttp.ClientWebSocketRes
 
 async def _receive(socket: aiohttp.ClientWebSocketResponse[Any], writer: asyncio.StreamWriter) -> None:
     greeted: set[int] = set()  # each channel opens with a frame that only repeats the port number
+    pending = bytearray()
     async for frame in socket:
-        if frame.type != aiohttp.WSMsgType.BINARY:
+        if frame.type != aiohttp.WSMsgType.BINARY or (frame.data[0] == _ERROR and _ERROR in greeted):
             return
-        channel = frame.data[0]
-        if channel not in greeted:
-            greeted.add(channel)
-        elif channel == _ERROR:
-            return
-        else:
-            writer.write(frame.data[1:])
-            await writer.drain()
+        if frame.data[0] in greeted:
+            pending += frame.data[1:]
+        greeted.add(frame.data[0])
+        while len(pending) >= (end := LENGTH_BYTES + int.from_bytes(pending[:LENGTH_BYTES])):
+            if end == LENGTH_BYTES:
+                return
+            writer.write(pending[LENGTH_BYTES:end])
+            del pending[:end]
+        await writer.drain()

@@ -13,7 +13,7 @@ spec:
   ports: [{port: 80, targetPort: 8000}]
 ---
 apiVersion: apps/v1
-kind: Deployment
+kind: {{ $service.kind | default "Deployment" }}
 metadata: {name: {{ $.Release.Name }}-{{ $name }}}
 spec:
   selector: {matchLabels: {role: {{ $name }}}}
