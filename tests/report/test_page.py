@@ -38,7 +38,7 @@ def test_the_summary_says_where_how_and_why(real_report: Path) -> None:
     assert re.search(r"It began in payment and spread to \d others Verified", summary)
     assert re.search("payment → checkout.*checkout → frontend.*frontend → frontend-proxy", summary)
     assert "Healthy without the fault" in summary
-    assert "Derived, and not reviewed" in summary
+    assert "measured, not reviewed" in summary
     assert real_report.stat().st_size < 3_000_000
 
 
@@ -129,3 +129,19 @@ def test_private_data_is_replaced_unless_asked_for(hostile_report: Path, tmp_pat
     for value in PRIVATE:
         assert value in kept
         assert value not in hostile_report.read_text()
+
+
+def test_a_long_chain_leads_with_the_way_to_the_page(copy: Path) -> None:
+    detours = [("payment", name) for name in ("ad", "cart", "email", "quote", "currency", "shipping")]
+    pairs = [*detours, ("shipping", "checkout"), ("checkout", "frontend"), ("frontend", "frontend-proxy")]
+    edges = [{"cause": cause, "effect": effect} for cause, effect in pairs]
+    (copy / "label.yaml").write_text(json.dumps({"chain": {"origin": "payment", "edges": edges}}))
+    shown, folded = words(page_of(copy), "summary").split("4 more edges")
+    assert "payment → shipping" in shown and "shipping → checkout" in shown
+    assert "payment → currency" in folded
+
+
+def test_an_origin_that_looks_well_is_also_shown_as_its_victim_saw_it(copy: Path, real_report: Path) -> None:
+    (copy / "label.yaml").write_text("chain: {origin: quote, edges: [{cause: quote, effect: shipping}]}")
+    assert "as shipping saw it" in words(page_of(copy), "timelines")
+    assert not re.search("saw it|own metrics", words(real_report.read_text(), "timelines"))

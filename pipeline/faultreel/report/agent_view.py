@@ -29,10 +29,13 @@ def read_agent_view(story: Story) -> AgentView | None:
         files = workdir_of(story.recording, story.disguise).files(DEFAULT_BUDGET)
         instruction, refusal = {}, story.shown(str(error).replace(str(story.recording.folder), "this recording"))
     texts = {path: data.decode() for path, data in (instruction | files).items()}
-    patterns = sorted(json.loads(texts["patterns.json"])["patterns"], key=_interest, reverse=True)
+    patterns = sorted(
+        json.loads(texts["patterns.json"])["patterns"], key=lambda pattern: _interest(story, pattern), reverse=True
+    )
     return AgentView(texts, size_of(files), refusal[:1].upper() + refusal[1:], patterns)
 
 
-def _interest(pattern: dict[str, Any]) -> tuple[bool, int]:
+def _interest(story: Story, pattern: dict[str, Any]) -> tuple[bool, bool, int]:
     change = int(pattern["delta_vs_baseline"])
-    return pattern["sentiment"] == "negative" and change > 0, abs(change)
+    worse = pattern["sentiment"] == "negative" and change > 0
+    return worse, worse and story.roles.get(pattern["service"]) == "origin", abs(change)

@@ -50,7 +50,7 @@ def read_commits(story: Story) -> list[Commit]:
             service=row["service"],
             subject=subject,
             body=body.strip(),
-            diff=[(_diff_style(line), line) for line in diff.splitlines()],
+            diff=[(_diff_style(line), line) for line in diff.rstrip().splitlines()],
             deployed_s=deployed.get(row["sha"]),
             culprit=row["sha"] == culprit,
         )
@@ -99,7 +99,8 @@ def _changes(story: Story) -> Iterator[Moment]:
             text = f"{sha[:7]} {messages.get(sha, '')}".partition("\n")[0]
         else:
             kind = "flag" if row["kind"] == "flag" else "deploy"
-            text = f"{row['key']}={row['new']} (was {row['key']}={row['old']})" if row["key"] else row["kind"]
+            old, new = (story.shown(row[side], 80, row["key"]) or "nothing" for side in ("old", "new"))
+            text = f"{row['key'] or row['kind']} changed from {old} to {new}"
         yield Moment(story.seconds(row["time_ns"]), kind, row["entity"], text)
 
 
@@ -107,7 +108,8 @@ def _injected(story: Story) -> Iterator[Moment]:
     """What the recorder did that no change feed shows."""
     for action in story.recording.incident.info.actions:
         if action.role == "noise" or (action.role == "fault" and not story.label.culprit):
-            text = f"Injected: {action.kind} {action.detail}".strip()
+            purpose = "as background noise" if action.role == "noise" else "as the fault"
+            text = f"“{action.kind}” was injected at {action.entity} {purpose}"
             yield Moment(story.seconds(action.started_ns), action.role, action.entity, text)
 
 

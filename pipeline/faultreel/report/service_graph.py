@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from faultreel.report.drawing.graph import Link, Node, draw_graph
 from faultreel.report.story import Story
-from faultreel.tasks.service_map import Entity, read_entities
+from faultreel.tasks.service_map import read_entities
 from faultreel.tasks.window import NEVER, TaskWindow
 
 MOST_ENTITIES = 50
@@ -24,7 +24,8 @@ class ServiceGraph:
         names = list(dict.fromkeys([*troubled, *callees, *busiest]))
         kept = names[: max(MOST_ENTITIES, len(story.roles))]
         self.left_out = len(names) - len(kept)
-        self.entities = {name: known.get(name) or Entity("service", "", [], {}) for name in kept}
+        self.kinds = {name: known[name].kind if name in known else "service" for name in kept}
+        self._calls = {name: known[name].calls if name in known else {} for name in kept}
         self.troubled = [name for name in kept if name in troubled]
         self.anchors = {name: f"entity-{number}" for number, name in enumerate(kept, 1)}
 
@@ -38,8 +39,8 @@ class ServiceGraph:
     def draw(self) -> Markup:
         roles = self._story.roles
         nodes = [
-            Node(name, entity.kind, roles.get(name, ""), self.note(name), f"#{self.anchors[name]}")
-            for name, entity in self.entities.items()
+            Node(name, kind, roles.get(name, ""), self.note(name), f"#{self.anchors[name]}")
+            for name, kind in self.kinds.items()
         ]
         return draw_graph(nodes, self._links(), "Who calls whom, and the causal chain")
 
@@ -47,15 +48,15 @@ class ServiceGraph:
         """An edge of the chain takes the place of the call between its ends."""
         chain = []
         for number, edge in enumerate(self._story.edges, 1):
-            downstream = edge.effect in self.entities[edge.cause].calls
+            downstream = edge.effect in self._calls[edge.cause]
             ends = edge.pair if downstream else edge.pair[::-1]
             state = "required" if edge.required else "optional"
             chain.append(Link(*ends, state, str(number), f"#edge-{number}", backwards=not downstream))
         taken = {(link.source, link.target) for link in chain}
         calls = {
             (caller, callee): count
-            for caller, entity in self.entities.items()
-            for callee, count in entity.calls.items()
-            if callee in self.entities and (caller, callee) not in taken
+            for caller, callees in self._calls.items()
+            for callee, count in callees.items()
+            if callee in self.kinds and (caller, callee) not in taken
         }
         return chain + [Link(*pair) for pair in sorted(sorted(calls, key=calls.__getitem__)[-_MOST_CALLS:])]

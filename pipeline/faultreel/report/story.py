@@ -22,6 +22,7 @@ from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.run_gates import is_measurable
 from faultreel.verification.verdict import VERDICT, Verdict
 
+_SHORT_CHAIN = 6
 _LOOKAHEAD = 4000  # read past a cut, so that a secret which lies across it is still recognised
 
 
@@ -47,9 +48,14 @@ class Story:
         self._redactor = Redactor(fingerprint(recording), rules_for(recording).entities)
         self.shown = cache(self._shown)
 
+    @property
+    def name(self) -> str:
+        """An import has no scenario, and goes by its folder."""
+        return self.recording.folder.resolve().name if self.manifest.source == "imported" else self.manifest.scenario
+
     @cached_property
     def edges(self) -> list[Edge]:
-        """In the order of the spread: no edge comes before one that leads to its cause."""
+        """In the order of the spread, breadth first."""
         if self.chain is None:
             return []
         ordered: list[Edge] = []
@@ -60,6 +66,18 @@ class Story:
                     ordered.append(edge)
                     reached += [edge.effect] * (edge.effect not in reached)
         return ordered
+
+    @cached_property
+    def main_edges(self) -> list[Edge]:
+        """All of a short chain. Of a long one, the shortest way to the entity that paged, and then the first others."""
+        way: list[Edge] = []
+        entity = self.alert.entity if self.alert else None
+        while leading := next((edge for edge in self.edges if edge.effect == entity), None):
+            way.append(leading)
+            entity = leading.cause
+        others = [edge for edge in self.edges if edge not in way]
+        room = len(others) if len(self.edges) <= _SHORT_CHAIN else max(_SHORT_CHAIN - 1 - len(way), 0)
+        return [edge for edge in self.edges if edge in way or edge in others[:room]]
 
     @cached_property
     def roles(self) -> dict[str, str]:
@@ -107,10 +125,10 @@ class Story:
     def seconds(self, time_ns: int) -> float:
         return (time_ns - self.onset_ns) / SECOND
 
-    def _shown(self, text: str, length: int = 600) -> str:
+    def _shown(self, text: str, length: int = 600, key: str = "") -> str:
         """Recorded text as the page may show it. Unlike a task, a report keeps what gives the answer away."""
         if self.disguise.redact:
-            text = HOME_FOLDER.sub("~", self._redactor.text(text[: length + _LOOKAHEAD]))
+            text = HOME_FOLDER.sub("~", self._redactor.attribute(key, text[: length + _LOOKAHEAD]))
         return clip(text, length)
 
 

@@ -33,6 +33,7 @@ class Figure:
     before: str  # the mean of the chart's points in the baseline
     during: str
     control: str
+    rose: bool  # visibly, which only decides what else to draw
 
 
 class Timelines:
@@ -41,6 +42,7 @@ class Timelines:
         self._runs = [run for run in (story.recording.incident, story.recording.control) if run]
         self._step = math.ceil((story.span[1] - story.span[0]) / _MOST_POINTS)
         self._traffic = [self._read_traffic(run) for run in self._runs]
+        self.serving = {entity for entity, peer in self._traffic[0] if not peer}
 
     def traffic(self, entity: str, peer: str = "", *, labelled: bool = False) -> list[Figure]:
         """Of the requests that an entity served, or of its calls to a peer. Empty if there were none."""
@@ -55,7 +57,7 @@ class Timelines:
 
     def signals(self, entities: Sequence[str], names: Sequence[str]) -> list[Figure]:
         """The metrics that a piece of evidence cites, each from the first of the entities that has it."""
-        figures = []
+        figures: list[Figure] = []
         for name in names:
             owners = (entity for entity in entities if (entity, name) in self._metrics[0])
             if (entity := next(owners, None)) and len(figures) < _MOST_SIGNALS:
@@ -65,15 +67,29 @@ class Timelines:
                 figures.append(self._figure(f"{self._story.shown(name)} of {entity}", "", unit, series, marks))
         return figures
 
+    def from_outside(self) -> tuple[str, list[Figure]]:
+        """A caption and another view of the origin: the metrics that showed its trouble, or a victim's calls."""
+        chain = self._story.chain
+        if chain is None:
+            return "", []
+        if chain.first_signal and (figures := self.signals([chain.origin], chain.first_signal.signals)):
+            return "its own metrics", figures
+        for edge in self._story.edges:
+            if edge.cause == chain.origin and (figures := self.traffic(edge.effect, chain.origin)):
+                return f"as {edge.effect} saw it", figures
+        return "", []
+
     def _figure(self, name: str, subject: str, unit: str, runs: list[Series], marks: list[Mark]) -> Figure:
         incident = self._story.recording.incident.info.phases.get("incident")
         end = incident.seconds if incident else 0
-        before, during = _mean(runs[0], -math.inf, 0, unit), _mean(runs[0], 0, end, unit)
-        control = _mean(runs[1], 0, end, unit) if len(runs) > 1 else ""
+        means = [_mean(runs[0], -math.inf, 0), _mean(runs[0], 0, end), _mean(runs[-1], 0, end)]
+        before, during, control = ("no data" if math.isnan(mean) else quantity(mean, unit) for mean in means)
+        control = control if len(runs) > 1 else ""
         title = f"{name} of {subject}" if subject else name
         title += f": {before} before the onset, {during} after it" + (f", {control} in the control" if control else "")
         lines = [Line(_with_gaps(series), style) for series, style in zip(runs, ("main", "control"), strict=False)]
-        return Figure(name, draw_chart(lines, self._story.span, unit, title, marks), before, during, control)
+        svg = draw_chart(lines, self._story.span, unit, title, marks)
+        return Figure(name, svg, before, during, control, rose=means[1] > 1.5 * means[0] + 2)
 
     def _binned(self, run: Run, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows with the middle of their step, as `at`. Only whole steps count, or load would dip at both ends."""
@@ -118,9 +134,9 @@ class Timelines:
         return found
 
 
-def _mean(series: Series, first: float, last: float, unit: str) -> str:
+def _mean(series: Series, first: float, last: float) -> float:
     values = [value for at, value in series.items() if first <= at < last]
-    return quantity(sum(values) / len(values), unit) if values else "no data"
+    return sum(values) / len(values) if values else math.nan
 
 
 def _with_gaps(series: Series) -> list[tuple[float, float | None]]:

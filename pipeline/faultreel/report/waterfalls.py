@@ -12,7 +12,7 @@ from faultreel.analysis.chain import Evidence
 from faultreel.report.story import Story
 
 _MS = 1e6
-_TELLING_SPANS = 6
+_TELLING_SPANS = 5
 _MOST_ROWS = 24
 _COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "name", "error", "peer", "trace_no", "parent_row", "link_row"]
 
@@ -60,7 +60,7 @@ class Waterfalls:
         spans: Spans = pd.concat([trace, senders]).to_dict("index")  # type: ignore[assignment]
         for span in spans.values():
             span["above"] = span["parent_row"] if span["parent_row"] in spans else span["link_row"]
-        kept = _telling(spans, {cause, effect})
+        kept = _telling(spans, {cause, effect}, self._story.chain.origin if self._story.chain else cause)
         start = min(span["start_ns"] for span in kept.values())
         length = max(1, *(span["end_ns"] - start for span in kept.values()))
         bars = [self._bar(span, depth, start, length) for span, depth in _depth_first(kept)]
@@ -100,8 +100,8 @@ def _touches(spans: pd.DataFrame, entity: str) -> "pd.Series[bool]":
     return spans["service"].eq(entity) | spans["peer"].eq(entity)
 
 
-def _telling(spans: Spans, ends: set[str]) -> Spans:
-    """The failed and the longest spans at and between the two ends, each with those above it."""
+def _telling(spans: Spans, ends: set[str], origin: str) -> Spans:
+    """The failed and the longest spans at and between the two ends, and the origin's, each with those above it."""
 
     def weight(row: int) -> tuple[bool, bool, bool, int]:
         span = spans[row]
@@ -112,6 +112,7 @@ def _telling(spans: Spans, ends: set[str]) -> Spans:
     chosen = [
         row for end in sorted(ends) for row in [r for r in by_weight if spans[r]["service"] == end][:_TELLING_SPANS]
     ]
+    chosen += [row for row in by_weight if spans[row]["service"] == origin][:1]
     kept: Spans = {}
     for row in [*by_weight[:1], *chosen]:
         while row in spans and row not in kept and len(kept) < _MOST_ROWS:

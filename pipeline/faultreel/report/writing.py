@@ -16,8 +16,8 @@ _SIGNATURE = b'<meta name="generator" content="Faultreel">'
 
 
 def write_report(recording: Recording, out: Path | None = None, *, keep_private: bool = False) -> Path:
-    """By default into the recording's folder; for one that came with Faultreel, into the current folder."""
-    shipped = recording.folder.resolve().is_relative_to(BUNDLED) and not Path.cwd().resolve().is_relative_to(BUNDLED)
+    """By default into the recording's folder; for one inside the installed package, into the current folder."""
+    shipped = BUNDLED.name == "bundled" and recording.folder.resolve().is_relative_to(BUNDLED)
     path = _file(out or (Path() if shipped else recording.folder), REPORT)
     _check(path)
     _write(path, render_page(Story(recording, keep_private)))

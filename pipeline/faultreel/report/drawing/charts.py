@@ -14,7 +14,7 @@ from faultreel.templating import render
 
 _WIDTH, _HEIGHT = 340, 84
 _LABEL_ROOM = 16
-_AXIS_CHARACTERS = 7  # pygal fits its margin to the labels, and charts in one column must line up
+_AXIS_CHARACTERS = 6  # pygal fits its margin to the labels, and charts in one column must line up
 _LEAST_TOP = {"%": 5, "ms": 10, "/s": 1}  # so that a calm line looks calm
 _SECOND_STEPS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800)
 _PREFIXES = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"))
@@ -93,8 +93,10 @@ def quantity(value: float, unit: str) -> str:
     """A value in a few characters, such as 1.2 s, 35% or 48M."""
     if unit == "ms" and round(value) >= 1000:
         return quantity(value / 1000, "s")
+    if unit == "s" and abs(value) < 0.9995:
+        return quantity(value * 1000, "ms")
     size, prefix = next(((size, prefix) for size, prefix in _PREFIXES if round(abs(value)) >= size), (1, ""))
-    digits = f"{value / size:.0f}" if abs(value / size) >= 10 else f"{value / size:.2g}"
+    digits = f"{value / size:.0f}" if abs(value / size) >= 10 else f"{round(value / size, 4):.2g}"
     return f"{digits}{' ' * unit.isalpha()}{prefix}{unit}"
 
 
@@ -124,4 +126,7 @@ def _time_ticks(first: float, last: float) -> list[dict[str, Any]]:
     step = next((step for step in _SECOND_STEPS if step >= least), 3600 * math.ceil(least / 3600))
     size, unit = (3600, "h") if step >= 3600 else (60, "min") if step >= 60 else (1, "s")
     ticks = range(math.ceil(first / step) * step, math.floor(last) + 1, step)
-    return [{"value": tick, "label": f"{tick // size:+} {unit}" if tick else "0"} for tick in ticks]
+    return [
+        {"value": tick, "label": f"{tick // size:+} {unit}".replace("-", "\N{MINUS SIGN}") if tick else "0"}
+        for tick in ticks
+    ]

@@ -1,5 +1,6 @@
 """A service graph. Graphviz places it, and is given numbers and sizes but never a name."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from faultreel.templating import render
 _POINTS_PER_INCH = 72
 _LONGEST_NAME = 28
 _MARGIN = 8
+_GRAPHVIZ = threading.Lock()  # it keeps global state, and several recordings may end at once
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ def draw_graph(nodes: Sequence[Node], links: Sequence[Link], title: str) -> Mark
         graph.add_edge(
             number[link.source], number[link.target], str(index), dir=direction, weight=weight, arrowsize=arrow
         )
-    graph.layout("dot")
+    with _GRAPHVIZ:
+        graph.layout("dot")
 
     width, height = map(float, graph.graph_attr["bb"].split(",")[2:])
     curves = [
