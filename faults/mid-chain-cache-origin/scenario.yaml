@@ -1,0 +1,27 @@
+description: >
+  A commit puts microseconds into price-cache's keys, so nothing is ever found. Its caller pages, and its database
+  gets many times the queries.
+target: shop
+
+faults:
+  - {kind: deploy, service: price-cache, patch: culprit.patch}
+
+noise:
+  - {kind: link, caller: checkout, service: email, loss: 0.04, at: -20s}
+  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -2s, for: 5s}
+
+alerts:
+  - {name: CatalogLatency, entity: product-catalog, signal: p50_ms, above: 50, for: 5s}
+
+expect:
+  origin: price-cache
+  edges: [price-cache -> product-catalog, product-catalog -> frontend, frontend -> frontend-proxy]
+  optional_edges:
+    - product-catalog -> checkout
+    - product-catalog -> recommendation
+    - recommendation -> frontend
+    - checkout -> frontend
+    - price-cache -> postgres
+    - price-cache -> egress-gateway
+    - frontend-proxy -> subscriptions
+  keywords: [key, miss]

@@ -1,0 +1,24 @@
+description: >
+  A commit makes sequencer wait inside its lock, and its transactions time out. The subscriptions job pages, four hops
+  away.
+target: shop
+load: {rate: 36, weights: {checkout: 5}}
+
+faults:
+  - {kind: deploy, service: sequencer, patch: culprit.patch}
+
+noise:
+  - {kind: link, caller: frontend, service: recommendation, loss: 0.04, at: -20s}
+  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -2s, for: 5s}
+
+alerts:
+  - {name: RenewalsFailing, entity: subscriptions, signal: error_rate, above: 0.3, for: 5s, severity: critical}
+
+expect:
+  origin: sequencer
+  edges:
+    - sequencer -> checkout
+    - checkout -> frontend
+    - frontend -> frontend-proxy
+    - frontend-proxy -> subscriptions
+  keywords: [lock, timeout]

@@ -1,0 +1,27 @@
+description: >
+  A commit makes ad keep large bitmaps in the cart store, which goes over its quota and refuses writes. cart retries,
+  fails and pages.
+target: shop
+load: {rate: 37, weights: {get_ads: 6}}
+phases: {recovery: 13s}
+
+faults:
+  - {kind: deploy, service: ad, patch: culprit.patch}
+
+noise:
+  - {kind: link, caller: frontend, service: recommendation, loss: 0.04, at: -20s}
+  - {kind: link, caller: reporting, service: postgres, cut: true, at: -3s, for: 6s}
+
+alerts:
+  - {name: CartErrors, entity: cart, signal: error_rate, above: 0.08, window: 8s, for: 5s, severity: critical}
+
+expect:
+  origin: valkey-cart
+  trigger: ad
+  edges: [valkey-cart -> cart, cart -> frontend, frontend -> frontend-proxy]
+  optional_edges:
+    - ad -> valkey-cart
+    - cart -> checkout
+    - checkout -> frontend
+    - frontend-proxy -> subscriptions
+  keywords: [quota, memory]

@@ -1,0 +1,26 @@
+description: >
+  A commit makes product-catalog collect views in a batch that never fills. Some ten seconds after each start, it is
+  killed at its memory limit.
+target: shop
+phases: {incident: 56s, recovery: 15s}
+
+faults:
+  - {kind: deploy, service: product-catalog, patch: culprit.patch}
+
+noise:
+  - {kind: link, caller: checkout, service: email, loss: 0.04, at: -20s}
+  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -2s, for: 5s}
+
+alerts:
+  - {name: FrontendErrors, entity: frontend, signal: error_rate, above: 0.02, window: 10s, for: 5s, severity: critical}
+
+expect:
+  origin: product-catalog
+  edges: [product-catalog -> frontend, frontend -> frontend-proxy]
+  optional_edges:
+    - product-catalog -> checkout
+    - product-catalog -> recommendation
+    - recommendation -> frontend
+    - checkout -> frontend
+    - frontend-proxy -> subscriptions
+  keywords: [memory, batch]
