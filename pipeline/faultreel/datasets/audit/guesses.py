@@ -46,11 +46,14 @@ def draw_paths(symptoms: Symptoms, origin: str) -> dict[str, set[Edge]]:
     sick.remove_nodes_from(set(harms) - symptoms.unwell - {origin})
     shortest = _route(origin, symptoms.pager, harms, harms.to_undirected(as_view=True))
     sick_upstream = upstream & set(nx.edge_bfs(sick, origin))
+    busiest = _busiest_callers(symptoms)
     star = {(origin, entity) for entity in harms if entity != origin}
     return {
         "shortest-to-pager": shortest,
         "shortest-unwell-to-pager": _route(origin, symptoms.pager, sick, sick.to_undirected(as_view=True)),
         "all-to-pager": to_pager or shortest,
+        "pager-and-busiest-callers": shortest | set(pairwise(busiest)),
+        "pager-and-front-door": shortest | _route(symptoms.pager, busiest[-1], harms),
         "dependents": direct,
         "dependents-and-pager": direct | shortest,
         "upstream": upstream,
@@ -65,10 +68,23 @@ def draw_paths(symptoms: Symptoms, origin: str) -> dict[str, set[Edge]]:
     }
 
 
-def _route(origin: str, pager: str, *graphs: "nx.Graph[str]") -> set[Edge]:
+def _route(start: str, end: str, *graphs: "nx.Graph[str]") -> set[Edge]:
     """The shortest path in the first graph that has one, or else a single edge."""
-    routes = (nx.shortest_path(graph, origin, pager) for graph in graphs if nx.has_path(graph, origin, pager))
-    return set(pairwise(next(routes, [origin, pager])))
+    routes = (nx.shortest_path(graph, start, end) for graph in graphs if nx.has_path(graph, start, end))
+    return set(pairwise(next(routes, [start, end])))
+
+
+def _busiest_callers(symptoms: Symptoms) -> list[str]:
+    """From the pager out to the front door, which is where callers bring under a tenth of the traffic."""
+    rates = symptoms.workdir.map.calls
+    route = [symptoms.pager]
+    while callers := {caller: rate for (caller, callee), rate in rates.items() if callee == route[-1]}:
+        busiest = max(callers, key=callers.__getitem__)
+        onward = sum(rate for (caller, _), rate in rates.items() if caller == route[-1])
+        if busiest in route or callers[busiest] < 0.1 * onward:
+            break
+        route.append(busiest)
+    return [symptoms.workdir.map.spell(name) for name in route]
 
 
 def _outward(graph: "nx.DiGraph[str]", origin: str) -> set[Edge]:

@@ -20,7 +20,9 @@ class ServiceMap:
         for service in fields["services"]:
             entry = service if isinstance(service, dict) else {"name": service}
             self.services[entry["name"]] = entry
-        self.calls: list[tuple[str, str]] = [(edge["from"], edge["to"]) for edge in fields["edges"]]
+        self.calls: dict[tuple[str, str], float] = {  # each caller and callee, with its rate
+            (edge["from"], edge["to"]): float(edge.get("call_rate_rps", 0)) for edge in fields["edges"]
+        }
         top_level = fields.get("datastores")
         self._stores_by_service = top_level if isinstance(top_level, dict) else {}
 
