@@ -6,10 +6,13 @@ import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
+import pyarrow.compute as pc
+
 from faultreel.capture.tables import build_run
 from faultreel.errors import BadInput
 from faultreel.recording.manifest import Manifest
-from faultreel.recording.store import MANIFEST, Recording, run_folder, write_manifest
+from faultreel.recording.store import MANIFEST, Recording, Run, run_folder, write_manifest
+from faultreel.recording.writing import write_table
 
 SIGNALS = ("spans", "logs", "metrics", "requests")
 
@@ -41,11 +44,20 @@ def seal(folder: Path, manifest: Manifest) -> None:
     for run in manifest.runs:
         spool_folder(folder, run).mkdir(parents=True, exist_ok=True)
         counts = build_run(spool_folder(folder, run), run_folder(folder, run))
+        if run not in ("incident", "control"):
+            _trim(Run(run_folder(folder, run), manifest.runs[run]))
         if manifest.complete:
             manifest.problems += [f"the {run} run recorded no {signal}" for signal in SIGNALS if not counts[signal]]
     manifest.complete &= not manifest.problems
     write_manifest(folder, manifest)
     shutil.rmtree(folder / "spool")
+
+
+def _trim(branch: Run) -> None:
+    """A branch is played from its moves on, so the bulk of what came before the onset only takes up room."""
+    if incident := branch.info.phases.get("incident"):
+        for table in ("logs", "metrics", "aggregates", "requests", "processes", "connections"):
+            write_table(branch.folder, table, [branch.arrow(table).filter(pc.field("time_ns") >= incident.start_ns)])
 
 
 def salvage(folder: str) -> None:

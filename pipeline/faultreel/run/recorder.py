@@ -1,4 +1,4 @@
-"""Makes a recording: the incident and its control, from a resolved scenario."""
+"""Makes a recording: the incident, its control and an episode's branches, from a resolved scenario."""
 
 import contextlib
 import platform
@@ -29,6 +29,8 @@ from faultreel.spec.target import Target
 
 SATURATED = 0.9
 """The share of all cores in use past which two runs side by side disturb each other."""
+SETTLE_SECONDS = 16
+"""The least that a branch goes on for after its moves."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,25 @@ class Conditions:
     control: bool = True
     out: Path = Path("recorded")
     cluster: Cluster = field(default_factory=Cluster)
+
+
+def new_take(
+    scenario: Scenario,
+    target: Target,
+    conditions: Conditions,
+    history: History,
+    branch: Branch,
+    spool: Spool,
+    ending: threading.Event,
+) -> Take:
+    """A take of one branch of the history, ready to perform."""
+    spool.add_rows("commits", history.commit_rows(branch))
+    links = frozenset((each.caller, each.service) for _, each in scenario.timeline if isinstance(each, Link))
+    installation = Installation(
+        target, history.repository, spool, conditions.seed, links, scenario.all_needs, conditions.cluster, ending
+    )
+    runtime = runtime_class(conditions.runtime)(installation)
+    return Take(scenario, branch, runtime, Progress(scenario.name, scenario.phases.over({})))
 
 
 @dataclass
@@ -82,21 +103,23 @@ class Recorder:
         return Recording.open(self._folder)
 
     def _perform_all(self) -> None:
-        incident, control = self._history.incident, self._history.control
         if not self.conditions.control:
-            self._perform([incident])
+            self._perform(["incident"])
         elif self.scenario.all_needs & CLUSTER_WIDE:
-            # First, since a node or the resolver may take long to get over the fault.
-            self._perform([control])
-            self._perform([incident])
+            # The control first, since a node or the resolver may take long to get over the fault.
+            for run in ("control", "incident", *self.scenario.branches):
+                self._perform([run])
         else:
-            self._perform([incident, control])
+            self._perform(["incident", "control"])
             if _was_crowded(self._manifest.runs["control"]):
-                self._perform([control])
+                self._perform(["control"])
+            branches = list(self.scenario.branches)
+            for first in range(0, len(branches), 2):
+                self._perform(branches[first : first + 2])
 
-    def _perform(self, branches: list[Branch]) -> None:
-        together, ending = threading.Barrier(len(branches)), threading.Event()
-        takes = [self._new_take(branch, len(branches) == 1, ending) for branch in branches]
+    def _perform(self, runs: list[str]) -> None:
+        together, ending = threading.Barrier(len(runs)), threading.Event()
+        takes = [self._new_take(run, len(runs) == 1, ending) for run in runs]
 
         def perform(take: Take) -> None:
             try:
@@ -122,28 +145,21 @@ class Recorder:
         ):
             raise error
 
-    def _new_take(self, branch: Branch, alone: bool, ending: threading.Event) -> Take:
-        shutil.rmtree(spool_folder(self._folder, branch.name), ignore_errors=True)
-        spool = Spool(spool_folder(self._folder, branch.name))
-        spool.add_rows("commits", self._history.commit_rows(branch))
-        links = frozenset((each.caller, each.service) for _, each in self.scenario.timeline if isinstance(each, Link))
-        cluster = replace(self.conditions.cluster, keep=self.conditions.cluster.keep and branch.name == "incident")
-        installation = Installation(
-            self.target,
-            self._history.repository,
-            spool,
-            self.conditions.seed,
-            links,
-            self.scenario.all_needs,
-            cluster,
-            ending,
-        )
-        label = self.scenario.name if branch.name == "incident" else f"{self.scenario.name} ({branch.name})"
-        progress = Progress(label, self.scenario.phases.over({}))
-        self.watched.append(progress)
-        info = self._manifest.runs[branch.name] = RunInfo(alone=alone)
-        runtime = runtime_class(self.conditions.runtime)(installation)
-        return Take(self.scenario, branch, runtime, progress, info)
+    def _new_take(self, run: str, alone: bool, ending: threading.Event) -> Take:
+        shutil.rmtree(spool_folder(self._folder, run), ignore_errors=True)
+        scenario, moves = self.scenario, self.scenario.branches.get(run, [])
+        if scenario.episode and moves:
+            recovery = max(SETTLE_SECONDS, scenario.phases.over({})["recovery"])
+            scenario = scenario.lasting(incident=scenario.episode.respond_at, recovery=recovery)
+        cluster = replace(self.conditions.cluster, keep=self.conditions.cluster.keep and run == "incident")
+        conditions, spool = replace(self.conditions, cluster=cluster), Spool(spool_folder(self._folder, run))
+        branch = self._history.control if run == "control" else self._history.incident
+        take = new_take(scenario, self.target, conditions, self._history, branch, spool, ending)
+        take.moves, take.info.alone = moves, alone
+        take.progress.name += "" if run == "incident" else f" ({run})"
+        self.watched.append(take.progress)
+        self._manifest.runs[run] = take.info
+        return take
 
     def _new_manifest(self, history: History) -> Manifest:
         libraries = {name: version(name) for name in ("faultreel", "locust", "opentelemetry-sdk")}

@@ -3,7 +3,8 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import accumulate
 
@@ -12,9 +13,11 @@ import psutil
 from faultreel.history.plan import Branch
 from faultreel.load.generator import LoadGenerator, Requests
 from faultreel.recording.manifest import RunInfo, Window
+from faultreel.run.moves import make_move
 from faultreel.run.progress import Progress
 from faultreel.run.timeline import Timeline
 from faultreel.runtimes.base import Runtime
+from faultreel.spec.episode import Move
 from faultreel.spec.scenario import Scenario
 
 
@@ -29,6 +32,8 @@ class Take:
     runtime: Runtime
     progress: Progress
     info: RunInfo = field(default_factory=RunInfo)
+    moves: Sequence[Move] = ()
+    """Made as the recovery phase begins, in place of reverting the faults."""
 
     def perform(self, together: threading.Barrier, on_phase: Callable[[], None]) -> None:
         """Run the phases. Takes that share `together` start them at the same moment."""
@@ -42,12 +47,17 @@ class Take:
             held.callback(self._stop_load, load)
             self.runtime.start()
             load.wait_until_ready()
-            timeline = Timeline(self.scenario, self.branch, self.runtime)
+            timeline = self._timeline = Timeline(self.scenario, self.branch, self.runtime)
             self.info.actions = timeline.actions
             held.callback(timeline.finish, keep)
+            self._responders = held.enter_context(ThreadPoolExecutor())
             held.callback(setattr, self.progress, "stage", "stopping")
             together.wait()
             self._go_through_phases(load, timeline, on_phase, keep)
+
+    def respond(self, move: Move, pid: int | None = None) -> None:
+        """Begin a move while the phases run. A rollout goes on after this returns."""
+        self._responders.submit(make_move, move, self.runtime, self._timeline, pid)
 
     def _go_through_phases(
         self, load: LoadGenerator, timeline: Timeline, on_phase: Callable[[], None], keep: bool
@@ -62,7 +72,10 @@ class Take:
         for phase, end in ends.items():
             window = Window(start_ns=began_ns + round((end - lengths[phase]) * 1e9), end_ns=began_ns + round(end * 1e9))
             self.info.phases[phase], self.progress.stage = window, phase
-            if phase == "recovery" and not keep:
+            if phase == "recovery" and self.moves:
+                for move in self.moves:
+                    self.respond(move)
+            elif phase == "recovery" and not keep:
                 timeline.revert_faults()
             on_phase()
             before = _cpu_ticks()

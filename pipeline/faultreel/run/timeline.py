@@ -10,7 +10,7 @@ from faultreel.history.plan import Branch
 from faultreel.injectors.base import Injector, injector_for
 from faultreel.recording.manifest import Action
 from faultreel.runtimes.base import Runtime
-from faultreel.spec.actions import Deploy
+from faultreel.spec.actions import Config, Deploy
 from faultreel.spec.scenario import Role, Scenario
 
 
@@ -20,6 +20,7 @@ class _Step:
     injector: Injector[Any]
     undo_now: threading.Event = field(default_factory=threading.Event)
     """Set when the action should end, or not begin."""
+    begun: bool = False
 
 
 class Timeline:
@@ -49,6 +50,17 @@ class Timeline:
             if step.role == "fault":
                 step.undo_now.set()
 
+    def roll_back(self, entity: str) -> bool:
+        """Undo the entity's latest rollout, whether fault or innocent. False if it has had none."""
+        for step, thread in reversed(list(zip(self._steps, self._threads, strict=True))):
+            action = step.injector.action
+            in_place = step.begun and thread.is_alive() and not step.undo_now.is_set()
+            if in_place and isinstance(action, Deploy | Config) and action.service == entity:
+                step.undo_now.set()
+                thread.join()
+                return True
+        return False
+
     def finish(self, keep: bool = False) -> None:
         """Undo what would outlast the run, unless the system is to be kept as it is."""
         self._leave, self._ending = keep, True
@@ -61,7 +73,7 @@ class Timeline:
         action = step.injector.action
         if step.undo_now.wait(max(0, onset + action.at - time.monotonic())):
             return
-        now = time.time_ns()
+        step.begun, now = True, time.time_ns()
         done = Action(role=step.role, kind=action.kind, entity=action.service, started_ns=now, finished_ns=now)
         self.actions.append(done)
         in_effect = _attempt(step.injector, "inject", done)
