@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from faultreel.cli import authoring, export, machine, record, replay, report, scenarios, scoring, telemetry, truth
+from faultreel.cli import authoring, export, machine, record, replay, report, scenarios, scoring, serve, telemetry, truth
 from faultreel.errors import FaultreelError
 
 app = typer.Typer(
@@ -31,6 +31,7 @@ for command in (
     scoring.grade,
     scoring.audit,
     scoring.leaderboard,
+    serve.serve,
     telemetry.import_,
     telemetry.emit,
     machine.doctor,

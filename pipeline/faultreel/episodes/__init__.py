@@ -1,0 +1,1 @@
+"""Incidents as interactive episodes. Only `server` and `client` need the `episodes` extra."""

@@ -1,0 +1,82 @@
+"""A recording that can be played: its rules, its answer and its tapes."""
+
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from faultreel.analysis.alerts import paging_alert
+from faultreel.analysis.label import current_label
+from faultreel.episodes.telemetry.baseline import Baseline, Layout
+from faultreel.episodes.telemetry.tape import Tape
+from faultreel.errors import BadInput
+from faultreel.recording.schemas import SECOND
+from faultreel.recording.store import Recording
+from faultreel.spec.episode import Effect, Episode, Move, branch_name
+from faultreel.spec.scenario import Scenario
+
+CASCADE = "cascade"
+"""The task of recordings that have no `episode` section, and that a rollback healed."""
+
+
+class Response(NamedTuple):
+    effect: Effect
+    moves: list[Move]
+    branch: str
+
+
+class Incident:
+    """Tables are read when it is first played."""
+
+    def __init__(self, recording: Recording) -> None:
+        """Raises BadInput, with the reason, if the recording can't be played."""
+        self.recording = recording
+        if not (recording.verified and recording.manifest.spec):
+            raise BadInput(f"{recording.folder} is not a verified run of a scenario; see `faultreel verify`")
+        try:
+            self.scenario = scenario = Scenario.model_validate(recording.manifest.spec)
+        except ValidationError:
+            raise BadInput(f"the spec in {recording.folder} is damaged; restore it from a copy") from None
+        if scenario.episode:
+            self.episode, self.task = scenario.episode, str(scenario.episode.tier)
+        elif scenario.rollback:
+            self.episode = Episode(tier="medium", kind=["bad-deploy"], remedies=[[scenario.rollback]])
+            self.task = CASCADE
+        else:
+            raise BadInput(f"{recording.folder} has no remedy; give its scenario an `episode`, and record it again")
+        if missing := scenario.branches.keys() - recording.branches.keys():
+            raise BadInput(f"{recording.folder} has no branch for {min(missing)}; record it again")
+        self.responses = [Response(effect, moves, branch_name(moves)) for effect, moves in self.episode.responses]
+        self.after = cache(self._after)
+
+    @cached_property
+    def guilty(self) -> list[str]:
+        """A diagnosis may name the origin, or the trigger that harmed it."""
+        chain = current_label(self.recording).chain
+        if chain is None:
+            raise BadInput(f"{self.recording.folder} has no chain in its label; run `faultreel verify` on it")
+        return [*filter(None, (chain.trigger, chain.origin))]
+
+    @cached_property
+    def opens(self) -> int:
+        """The second of the page, at which an episode begins."""
+        alert = paging_alert(self.recording)
+        if alert is None:
+            raise BadInput(f"nothing pages in {self.recording.folder}, so there is no episode; record it again")
+        return alert.fired_ns // SECOND
+
+    def new_layout(self) -> Layout:
+        return Layout(self.recording, self.scenario.alerts, self.episode.warnings)
+
+    @cached_property
+    def untouched(self) -> Tape:
+        """The incident run, up to its revert."""
+        run, layout = self.recording.incident, self.new_layout()
+        return Tape(run, run.info.phases["incident"].end_ns // SECOND, layout, Baseline(run, layout))
+
+    def _after(self, branch: str) -> tuple[Tape, int]:
+        """A response's tape, and the second of its moves. Rolling back the culprit is the incident run's own revert."""
+        run = self.recording.branches.get(branch, self.recording.incident)
+        window = run.info.phases["recovery"]
+        tape = Tape(run, window.end_ns // SECOND, self.untouched.layout, self.untouched.baseline)
+        return tape, window.start_ns // SECOND

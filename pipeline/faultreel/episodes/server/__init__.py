@@ -1,0 +1,1 @@
+"""Episodes over OpenEnv's WebSocket, HTTP and MCP, and the dashboard."""

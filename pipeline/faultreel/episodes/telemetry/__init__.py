@@ -1,0 +1,1 @@
+"""What an agent can see of a run at one moment, whether it is recorded or live."""

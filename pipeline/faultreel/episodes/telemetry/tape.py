@@ -1,0 +1,110 @@
+"""A stretch of a run as frames: one for each second, holding what could be known by then."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from faultreel.analysis.alerts import Alert, Readings, readings
+from faultreel.episodes.aliases import Text
+from faultreel.episodes.telemetry.baseline import Baseline, Layout
+from faultreel.episodes.telemetry.health import entity_health, status, system_health
+from faultreel.episodes.telemetry.tables import Row, Tables, Traffic
+from faultreel.recording.manifest import RunInfo, Window
+from faultreel.recording.schemas import SECOND
+from faultreel.recording.store import Run
+
+RECENT_SECONDS = 5
+_SNAPSHOT_SECONDS = 30
+_PAGES_KEPT = 4096
+
+View = Callable[["Frame", str, int], list[str]]
+"""From a frame, an entity or "", and how many items are wanted, to lines of text."""
+
+
+class Firing(NamedTuple):
+    service: Text
+    name: Text
+    message: Text
+    severity: str
+
+
+class Tape:
+    """Shared by every episode that plays the run, so nothing in it depends on a seed."""
+
+    def __init__(self, run: Run, last: int, layout: Layout, baseline: Baseline) -> None:
+        """`last` is the second of the epoch at which it ends."""
+        self.last, self.layout, self.baseline = last, layout, baseline
+        self.tables = Tables(run)
+        start = min(window.start_ns for window in run.info.phases.values())
+        whole = replace(run, info=RunInfo(phases={"all": Window(start_ns=start, end_ns=last * SECOND)}))
+        self.paging = [readings(whole, rule, "all") for rule in layout.paging]
+        self.warnings = [readings(whole, rule, "all") for rule in layout.warnings]
+        self.frame = cache(self._frame)
+        self.page = lru_cache(_PAGES_KEPT)(self._page)
+
+    def _frame(self, second: int) -> "Frame":
+        return Frame(self, second)
+
+    def _page(self, view: View, frame: "Frame", entity: str, count: int) -> Text:
+        return self.layout.slots.text("\n".join(view(frame, entity, count)))
+
+
+class Frame:
+    def __init__(self, tape: Tape, second: int) -> None:
+        self.tape, self.second, self.layout = tape, second, tape.layout
+        self.health = system_health(
+            (each.rule, usual, each.values[self._index(each)])
+            for each, usual in zip(tape.paging, tape.baseline.rules, strict=True)
+        )
+        pages = [self._firing(each, each.rule.severity) for each in tape.paging if self._fires(each)]
+        self.is_paging = bool(pages)
+        self.alerts = pages + [self._firing(each, "warning") for each in tape.warnings if self._fires(each)]
+        self.snapshot = cache(self._snapshot)
+
+    def traffic(self, entity: str) -> tuple[Traffic, Traffic]:
+        """As usual, and now."""
+        return self.tape.baseline.traffic.get(entity, Traffic()), self._traffic.get(entity, Traffic())
+
+    def condition(self, entity: str) -> tuple[str, float]:
+        """Its status and its health."""
+        if self._ready.get(entity) == 0:
+            return "down", 0
+        return status(*self.traffic(entity)), entity_health(*self.traffic(entity))
+
+    def recent(self, table: str, entity: str = "") -> list[Row]:
+        return self.tape.tables.rows(table, self.second - RECENT_SECONDS, self.second, entity)
+
+    def so_far(self, table: str, entity: str = "", newest: int | None = None) -> list[Row]:
+        return self.tape.tables.rows(table, 0, self.second, entity, newest)
+
+    def age(self, row: Row) -> str:
+        return f"{row['time_ns'] / SECOND - self.second:6.1f}s"
+
+    def _snapshot(self, table: str, entity: str) -> list[Row]:
+        """The entity's rows in the latest snapshot of processes or connections."""
+        rows = self.tape.tables.rows(table, self.second - _SNAPSHOT_SECONDS, self.second, entity)
+        return [row for row in rows if row["time_ns"] == rows[-1]["time_ns"]]
+
+    @cached_property
+    def _traffic(self) -> dict[str, Traffic]:
+        return self.tape.tables.traffic(self.second - RECENT_SECONDS, self.second)
+
+    @cached_property
+    def _ready(self) -> dict[str, float]:
+        return {row["entity"]: row["value"] for row in self.recent("metrics") if row["name"] == "instances.ready"}
+
+    def _index(self, values: Readings) -> int:
+        return self.second - values.first_ns // SECOND
+
+    def _fires(self, values: Readings) -> bool:
+        end, needed = self._index(values) + 1, math.ceil(values.rule.hold) + 1
+        return end >= needed and bool(values.breached[end - needed : end].all())
+
+    def _firing(self, values: Readings, severity: str) -> Firing:
+        alert, text = (
+            Alert(values.rule, self.second * SECOND, values.values[self._index(values)]),
+            self.layout.slots.text,
+        )
+        return Firing(text(alert.entity), text(values.rule.name), text(alert.summary), severity)

@@ -1,0 +1,69 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from faultreel.episodes.consequences import Consequences
+from faultreel.episodes.incident import Response
+from faultreel.episodes.library import Library
+from faultreel.errors import BadInput
+from faultreel.spec.episode import Move
+from faultreel.spec.loading import load_spec
+from faultreel.verification.remedy_gate import remedies_heal
+from support.episodes import miner_with
+
+KILL = {"command": "kill_process", "service": "quote", "process": "gc-worker"}
+RESTART = {"command": "restart_service", "service": "quote"}
+
+
+@pytest.mark.parametrize(
+    ("episode", "status", "detail"),
+    [
+        ({}, "passed", "kill-quote-gc-worker heals; rollback-quote heals; restart-quote fades"),
+        ({"remedies": [RESTART], "short_lived": []}, "failed", "restart-quote did not heal"),
+        ({"remedies": [], "harmful": [KILL]}, "failed", "healed, and is not listed as a remedy"),
+        ({"remedies": [{"command": "scale_up", "service": "quote"}]}, "undetermined", "no branch for scale-quote"),
+    ],
+)
+def test_the_gate_holds_the_lists_to_the_branches(episode: dict[str, object], status: str, detail: str) -> None:
+    outcome = remedies_heal(miner_with(**episode))
+    assert outcome.status == status
+    assert detail in outcome.detail
+
+
+def test_rolling_back_the_culprit_needs_no_run_of_its_own() -> None:
+    assert list(load_spec("disguised-miner").scenario.branches) == ["kill-quote-gc-worker", "restart-quote"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ("kind: memory-laek", "did you mean 'memory-leak'"),
+        ("kind: disk-full, remedies: [{command: restart_service, service: crat}]", "did you mean 'cart'"),
+        ("kind: disk-full, remedies: [{command: kill_process, service: cart}]", "give 'process'"),
+        (f"kind: disk-full, remedies: [{RESTART}], harmful: [{RESTART}]", "twice"),
+    ],
+)
+def test_a_wrong_episode_section_is_explained(tmp_path: Path, fields: str, message: str) -> None:
+    path = tmp_path / "scenario.yaml"
+    path.write_text(f"name: x\nfaults: [{{kind: pause, service: cart}}]\nepisode: {{tier: easy, {fields}}}\n")
+    with pytest.raises(BadInput, match=message):
+        load_spec(str(path))
+
+
+def test_a_remedy_of_several_moves_needs_them_all() -> None:
+    moves = [Move(command="kill_process", service=name, process="beacon") for name in ("cart", "ad")]
+    response = Response("heals", moves, "both")
+    consequences = Consequences(SimpleNamespace(responses=[response], guilty=["cart"]))
+    assert [tuple(consequences.of(move)) for move in (*moves[::-1], moves[0])] == [
+        (False, True, None),
+        (False, True, response),
+        (True, False, None),
+    ]
+
+
+def test_a_folder_with_nothing_to_play_is_refused(tmp_path: Path) -> None:
+    with pytest.raises(BadInput, match="not a recording"):
+        Library.load([tmp_path])
+    with pytest.raises(BadInput, match="no verified episode"):
+        Library([])
