@@ -42,18 +42,19 @@ def load_edges(seen: Observations, caller: str) -> Iterator[Edge]:
         added = [max(each.during - each.healthy, 0) for (_, used), each in seen.call_rates.items() if used == callee]
         share = (rate.during - rate.healthy) / sum(added)
         trouble = [*seen.select("request", callee), *seen.select("call", source=callee)]
+        # A caller that is short of CPU finds every callee a little slow, so another witness is worth more.
+        trouble = [finding for finding in trouble if finding.strong or finding.entity != caller]
+        if share < _LOAD_SHARE or not trouble:
+            continue
+        witnessed = [finding for finding in trouble if finding.strong and finding.entity != caller]
         signals = [signal for signal in seen.signals_of(callee) if signal.name][:2]
         much = rate.during >= _MUCH_MORE_LOAD * rate.healthy
-        if share < _LOAD_SHARE or not (trouble or (much and signals)):
-            continue
-        # A caller that is short of CPU sees every callee as slow, so another witness is needed.
-        witnessed = [finding for finding in trouble if finding.strong and finding.entity != caller]
         load = f"calls from {caller} to {callee} went {rate}, which is {share:.0%} of its added load"
         evidence = Evidence(
             summary="; ".join([load, *map(str, (witnessed or trouble)[:1]), *(signal.text for signal in signals)]),
             symptom="load",
             share=round(share, 3),
-            traces=(witnessed or trouble)[0].traces if trouble else [],
+            traces=(witnessed or trouble)[0].traces,
             signals=[signal.name for signal in signals],
         )
         yield Edge(cause=caller, effect=callee, kind="load", required=much and bool(witnessed), evidence=evidence)
