@@ -75,15 +75,15 @@ def _route(start: str, end: str, *graphs: "nx.Graph[str]") -> set[Edge]:
 
 
 def _busiest_callers(symptoms: Symptoms) -> list[str]:
-    """From the pager out to the front door, which is where callers bring under a tenth of the traffic."""
+    """From the pager out to the front door, where the traffic falls to under a fifth of the last hop's."""
     rates = symptoms.workdir.map.calls
-    route = [symptoms.pager]
+    route, last_rate = [symptoms.pager], 0.0
     while callers := {caller: rate for (caller, callee), rate in rates.items() if callee == route[-1]}:
         busiest = max(callers, key=callers.__getitem__)
-        onward = sum(rate for (caller, _), rate in rates.items() if caller == route[-1])
-        if busiest in route or callers[busiest] < 0.1 * onward:
+        if busiest in route or callers[busiest] < 0.2 * last_rate:
             break
         route.append(busiest)
+        last_rate = callers[busiest]
     return [symptoms.workdir.map.spell(name) for name in route]
 
 
