@@ -13,7 +13,7 @@ from faultreel.report.writing import write_report
 from faultreel.tasks.workdir import build_workdir
 from faultreel.verification.verify import verify
 from support.hostile_recording import MARKUP, PRIVATE
-from support.simulated_incident import ONSET, START, simulate
+from support.simulated_incident import ONSET, REVERT, START, simulate
 
 
 def page_of(folder: Path) -> str:
@@ -38,7 +38,7 @@ def test_the_summary_says_where_how_and_why(real_report: Path) -> None:
     assert re.search(r"It began in payment and spread to \d others Verified", summary)
     assert re.search("payment → checkout.*checkout → frontend.*frontend → frontend-proxy", summary)
     assert "Healthy without the fault" in summary
-    assert "measured, not reviewed" in summary
+    assert "derived, not reviewed" in summary
     assert real_report.stat().st_size < 3_000_000
 
 
@@ -145,3 +145,9 @@ def test_an_origin_that_looks_well_is_also_shown_as_its_victim_saw_it(copy: Path
     (copy / "label.yaml").write_text("chain: {origin: quote, edges: [{cause: quote, effect: shipping}]}")
     assert "as shipping saw it" in words(page_of(copy), "timelines")
     assert not re.search("saw it|own metrics", words(real_report.read_text(), "timelines"))
+
+
+def test_the_second_that_holds_the_onset_is_not_baseline(tmp_path: Path) -> None:
+    onset = ONSET + 500_000_000
+    verify(with_phases(simulate(tmp_path), baseline=(START, onset), incident=(onset, REVERT)))
+    assert re.search(r"latency of billing: \d(\.\d)? ms before the onset, 9\d\d ms after it", page_of(tmp_path))

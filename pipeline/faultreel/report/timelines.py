@@ -99,12 +99,14 @@ class Timelines:
     def _middles(self, run: Run) -> list[float]:
         first, last = self._story.span
         ended = max((window.end_ns for window in run.info.phases.values()), default=0)
-        last = min(last, (ended - onset_of(run)) / SECOND - 1)
+        last = min(last, (ended - onset_of(run)) / SECOND)
         return [(step + 0.5) * self._step for step in range(math.ceil(first / self._step), int(last // self._step))]
 
     def _read_traffic(self, run: Run) -> dict[Key, dict[str, Series]]:
         """As in alert rules, the p95 of several seconds is the mean of each second's, weighted by requests."""
-        rows = self._binned(run, run.frame("aggregates"))
+        rows = run.frame("aggregates")
+        # A second counts where it ends, so that the one which holds the onset doesn't spoil the baseline.
+        rows = self._binned(run, rows.assign(time_ns=rows["time_ns"] + SECOND - 1))
         rows = rows[(rows["side"] == "server") | (rows["peer"] != "")]
         rows = rows.assign(weighted=rows["p95_ms"].fillna(0) * rows["count"])
         sums = rows.groupby(["entity", "peer", "at"], as_index=False)[["count", "errors", "weighted"]].sum()
