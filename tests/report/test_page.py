@@ -148,6 +148,6 @@ def test_an_origin_that_looks_well_is_also_shown_as_its_victim_saw_it(copy: Path
 
 
 def test_the_second_that_holds_the_onset_is_not_baseline(tmp_path: Path) -> None:
-    onset = ONSET + 500_000_000
+    onset = ONSET + 1_500_000_000  # halfway through the first second in which slow requests end
     verify(with_phases(simulate(tmp_path), baseline=(START, onset), incident=(onset, REVERT)))
     assert re.search(r"latency of billing: \d(\.\d)? ms before the onset, 9\d\d ms after it", page_of(tmp_path))
