@@ -8,7 +8,6 @@ import requests
 
 from faultreel.capture.spool import Spool
 from faultreel.history.repository import Repository
-from faultreel.injectors.base import injector_for
 from faultreel.load.generator import LoadGenerator
 from faultreel.runtimes.base import Installation
 from faultreel.runtimes.registry import runtime_class
@@ -17,6 +16,7 @@ from faultreel.spec.patches import read_patch
 from faultreel.spec.scenario import Load
 from faultreel.spec.target import load_target
 from support.mini_shop import ENTITIES, write_mini_shop
+from support.running import eventually, in_effect, rows
 
 RUNTIMES = [pytest.param("local", marks=pytest.mark.live), pytest.param("kind", marks=pytest.mark.cluster)]
 
@@ -44,27 +44,10 @@ def view_cart(runtime, timeout=5):
     return None
 
 
-def eventually(condition, seconds=40):
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.2)
-    return condition()
-
-
-def rows(runtime, table):
-    return [row for name, found in runtime.installation.spool.rows() if name == table for row in found]
-
-
 @contextlib.contextmanager
 def injected(runtime, action, commit=""):
-    injector = injector_for(action, runtime, commit)
-    injector.inject()
-    try:
-        assert injector.in_effect()
+    with in_effect(runtime, action, commit):
         yield
-    finally:
-        injector.revert()
-    assert not injector.in_effect()
     assert eventually(lambda: view_cart(runtime) == 200)
 
 
