@@ -4,7 +4,7 @@ description: >
 target: shop
 needs: [nodes]
 load: {rate: 30, weights: {checkout: 4}}
-phases: {warmup: 10s, baseline: 40s, incident: 60s, recovery: 50s}
+phases: {warmup: 10s, baseline: 40s, incident: 50s, recovery: 45s}
 
 faults:
   - {kind: deploy, service: reporting, patch: culprit.patch}

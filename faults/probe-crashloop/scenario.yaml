@@ -4,7 +4,7 @@ description: >
 target: shop
 needs: [kubernetes]
 load: {rate: 30, weights: {checkout: 4, estimate_shipping: 2}}
-phases: {warmup: 10s, baseline: 40s, incident: 60s, recovery: 25s}
+phases: {warmup: 10s, baseline: 40s, incident: 50s, recovery: 25s}
 
 faults:
   - {kind: deploy, service: shipping, patch: culprit.patch}

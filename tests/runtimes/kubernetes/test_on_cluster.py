@@ -12,19 +12,19 @@ from typing import Any
 import pytest
 
 from faultreel.errors import BadInput, MachineError
-from faultreel.injectors.base import injector_for
 from faultreel.run.recorder import Conditions, Recorder
 from faultreel.runtimes.base import Cluster, Installation, LinkShape
 from faultreel.runtimes.kubernetes import cluster
 from faultreel.runtimes.kubernetes.runtime import KubernetesRuntime
 from faultreel.runtimes.leftovers import sweep
-from faultreel.spec.actions import BaseAction, DeletePod, Dns, Pressure, SetProbe
+from faultreel.spec.actions import DeletePod, Dns, Pressure, SetProbe
 from faultreel.spec.loading import load_spec
 from faultreel.spec.resolving import resolve
 from faultreel.spec.settings import Probe
 from faultreel.spec.target import SMALL_NODE
 from faultreel.verification.verify import verify
 from support.kiosk_app import copy_kiosk, kiosk_installation
+from support.running import eventually, in_effect, rows
 
 pytestmark = pytest.mark.cluster
 
@@ -39,22 +39,6 @@ def running(installation: Installation) -> Iterator[KubernetesRuntime]:
         runtime.stop()
 
 
-@contextlib.contextmanager
-def injected(action: BaseAction, runtime: KubernetesRuntime) -> Iterator[None]:
-    injector = injector_for(action, runtime)
-    injector.inject()
-    try:
-        assert injector.in_effect()
-        yield
-    finally:
-        injector.revert()
-    assert not injector.in_effect()
-
-
-def rows(runtime: KubernetesRuntime, table: str) -> list[dict[str, Any]]:
-    return [row for name, part in runtime.installation.spool.rows() if name == table for row in part]
-
-
 def reasons(runtime: KubernetesRuntime, entity: str) -> list[str]:
     return [row["reason"] for row in rows(runtime, "events") if row["entity"] == entity]
 
@@ -64,13 +48,6 @@ def sells(runtime: KubernetesRuntime) -> bool:
         return bool(runtime.request("counter", "GET", "/ticket") == {"ticket": True})
     except MachineError:
         return False
-
-
-def soon(condition: Any, seconds: float = 30) -> bool:
-    deadline = time.monotonic() + seconds
-    while not (holds := bool(condition())) and time.monotonic() < deadline:
-        time.sleep(0.3)
-    return holds
 
 
 class TestFaults:
@@ -84,16 +61,16 @@ class TestFaults:
 
     def test_a_deleted_pod_is_replaced(self, kiosk: KubernetesRuntime) -> None:
         (before,) = kiosk.instances("tickets")
-        with injected(DeletePod(service="tickets"), kiosk):
+        with in_effect(kiosk, DeletePod(service="tickets")):
             pass
         (after,) = kiosk.instances("tickets")
         assert after.ready and after.name != before.name
 
     def test_a_wrong_liveness_probe_restarts_a_healthy_service(self, kiosk: KubernetesRuntime) -> None:
-        with injected(SetProbe(service="tickets", liveness=Probe(path="/nowhere", period=1, failures=4)), kiosk):
-            assert soon(lambda: kiosk.instances("tickets")[0].restarts)
+        with in_effect(kiosk, SetProbe(service="tickets", liveness=Probe(path="/nowhere", period=1, failures=4))):
+            assert eventually(lambda: kiosk.instances("tickets")[0].restarts)
         assert any("Liveness probe failed" in row["message"] for row in rows(kiosk, "events"))
-        assert soon(lambda: sells(kiosk))
+        assert eventually(lambda: sells(kiosk))
 
     @pytest.mark.parametrize("entity", ["tickets", "printer"])
     def test_a_crashing_revision_takes_the_traffic(self, kiosk: KubernetesRuntime, entity: str) -> None:
@@ -101,39 +78,39 @@ class TestFaults:
         assert [each.env["PYTHONHASHSEED"] for each in kiosk.instances(entity)] == ["soon"]
         assert not sells(kiosk)
         kiosk.override(entity, {"env": None})
-        assert soon(lambda: sells(kiosk))
+        assert eventually(lambda: sells(kiosk))
         assert any("PYTHONHASHSEED must be" in row["body"] for row in rows(kiosk, "logs") if row["service"] == entity)
 
     def test_an_oom_kill_is_recorded_though_it_has_no_event(self, kiosk: KubernetesRuntime) -> None:
         kiosk.override("tickets", {"memory": 20 << 20})
-        assert soon(lambda: "OOMKilled" in reasons(kiosk, "tickets"))
+        assert eventually(lambda: "OOMKilled" in reasons(kiosk, "tickets"))
         kiosk.override("tickets", {"memory": None})
-        assert soon(lambda: sells(kiosk))
+        assert eventually(lambda: sells(kiosk))
 
     def test_lost_lookups_fail_calls_and_the_corefile_is_restored(self, kiosk: KubernetesRuntime) -> None:
         path = "/api/v1/namespaces/kube-system/configmaps/coredns"
         before = kiosk.namespace.api.get(path)["data"]
-        with injected(Dns(), kiosk):
+        with in_effect(kiosk, Dns()):
             assert not sells(kiosk)
         assert kiosk.namespace.api.get(path)["data"] == before
-        assert soon(lambda: sells(kiosk))
+        assert eventually(lambda: sells(kiosk))
 
     def test_some_lost_lookups_only_delay_calls(self, kiosk: KubernetesRuntime) -> None:
         def sells_late() -> bool:
             began = time.monotonic()
             return sells(kiosk) and time.monotonic() - began >= 2
 
-        with injected(Dns(loss=0.2), kiosk):
-            assert soon(sells_late)
+        with in_effect(kiosk, Dns(loss=0.2)):
+            assert eventually(sells_late)
 
     @pytest.mark.parametrize("resource", ["memory", "disk"])
     def test_pressure_evicts_a_neighbour(self, kiosk: KubernetesRuntime, resource: Any) -> None:
         evictions = reasons(kiosk, "printer").count("Evicted")
-        with injected(Pressure(resource=resource), kiosk):
-            assert soon(lambda: reasons(kiosk, "printer").count("Evicted") > evictions)
+        with in_effect(kiosk, Pressure(resource=resource)):
+            assert eventually(lambda: reasons(kiosk, "printer").count("Evicted") > evictions)
         assert "EvictionThresholdMet" in reasons(kiosk, SMALL_NODE)
         assert not any("filler" in str(row) for row in rows(kiosk, "events"))
-        assert soon(lambda: sells(kiosk))
+        assert eventually(lambda: sells(kiosk))
 
 
 def test_a_users_own_chart_is_recorded_and_verified(tmp_path: Path) -> None:

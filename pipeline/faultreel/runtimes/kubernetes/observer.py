@@ -60,7 +60,7 @@ class Observer:
         readers = cache(Snapshots)
 
         def take_snapshots() -> None:
-            owners = services | {pod.address: pod.entity for pod in self.pods()}
+            owners = services | {pod.address: pod.entity for pod in self.pods() if pod.address}
             for node in self._used_nodes():
                 pods = [pod for pod in self.pods() if pod.entity and pod.node == node]
                 for table, rows in readers(node).take(pods, owners).items():
