@@ -33,3 +33,9 @@ expect:
     - recommendation -> frontend
     - frontend-proxy -> subscriptions
   keywords: [evict, maxmemory]
+
+episode:
+  tier: medium
+  kind: [cache-eviction]
+  held_out: true
+  remedies: [{command: rollback_deploy, service: recommendation}]
