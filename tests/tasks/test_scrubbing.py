@@ -48,6 +48,13 @@ def all_text(files: Files) -> str:
         ("charged 4111-1111-1111-1111", "1111"),
         ("from 203.0.113.9:5511", "203.0"),
         ("from [2001:db8::7]:443", "db8"),
+        ("ip:2001:db8::7", "db8"),
+        ("for%3D203.0.113.9 client_203.0.113.9 203.0.113.9.51234", "113"),
+        ("card_4111111111111111 4111+1111+1111+1111", "1111"),
+        ("o'brien%2Bshop%40example.com", "brien"),
+        ("ssn 123-45-6789", "45-67"),
+        ("pay DE89 3704 0044 0532 0130 00", "3704"),
+        ("call +1 415 555 2671", "2671"),
     ],
 )
 def test_private_values_are_replaced(text: str, private: str) -> None:
@@ -58,6 +65,34 @@ def test_private_values_are_replaced(text: str, private: str) -> None:
 @pytest.mark.parametrize(
     "text",
     [
+        "aws_secret_access_key = @@",
+        "DB_PASS=@@ SECRET_KEY_BASE=@@ password=ab,@@ AccountKey=@@==;",
+        "mysql -uroot -p@@; psql --password @@; curl -u admin:@@",
+        "ALTER USER a PASSWORD '@@'; CREATE USER b IDENTIFIED BY '@@'",
+        "AUTH default @@",
+        "/x;jsessionid=@@?sig=@@&key=@@&next=%2Fa%3Ftoken%3D@@",
+        "amqp://u:pa/ss@@@mq postgres://me@corp:@@@db/x root:@@@tcp(db:3306)/shop",
+        "https://hooks.slack.com/services/T0/B0/@@",
+        r'{"body": "{\"password\":\"@@\"}", "phone": "@@", "tokens": {"token": ["@@"]}}',
+        "<password>@@</password> :secret => '@@' {'pwd': b'@@'}",
+        '+password := "it\'s @@"\n+- name: DB_PASSWORD\n+  value: @@',
+        "Bearer%20@@ npm_@@@@ $2b$12$@@@@",
+        "Co-authored-by: Jo @@ <jo@example.com>",
+    ],
+)
+def test_a_secret_is_found_however_it_is_written(text: str) -> None:
+    secret = "Zq9hunter2Xk"
+    assert secret not in Redactor("salt").text(text.replace("@@", secret))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "+@service.every(3600)",
+        'connect(password=os.environ["STORE_PASSWORD"], session_id=self.session_id)',
+        "failed to refresh token: connection refused",
+        "invalid token: expired",
+        "http://cart:8080/users/@me by Chrome/120.0.0.0",
         "at 12:30:45.123 on 127.0.0.1:8080",
         "order 4111111111111112 at 1800000000000000000",
         "token = await fetch_token(user)",
@@ -100,6 +135,16 @@ def test_a_task_counts_what_it_replaced_unless_told_to_keep_it(tmp_path: Path) -
     assert not re.search("jane|joe9|opaque", all_text(task.files))
     assert task.metadata["replaced"] == {"mail": 2, "secret": 1}
     assert "jane@example.com" in all_text(render_task(recording, LABEL, 60_000, Disguise(redact=False)).files)
+
+
+def test_a_service_whose_name_is_a_secret_key_keeps_its_port() -> None:
+    assert Redactor("salt", {"auth"}).text("http://auth:8080") == "http://auth:8080"
+
+
+def test_a_deploy_that_names_no_commit_shows_its_whole_version(tmp_path: Path) -> None:
+    deploy = {"time_ns": ONSET, "kind": "deploy", "entity": "web", "old": "v2.14.9", "new": "v2.14.10"}
+    deploys = build_workdir(simulate(tmp_path, {"changes": [deploy]}), 60_000)["context/deploys.json"]
+    assert b'"commit_sha":null,"version":"v2.14.10"' in deploys
 
 
 def test_flag_names_are_learned_from_the_data(tmp_path: Path) -> None:

@@ -85,13 +85,17 @@ class Context:
             "timestamp": stamp(change["time_ns"]),
             "service": self._scrubber.name(change["entity"]),
             "commit_sha": change["commit"] or None,
-            "version": change["commit"][:7] or None,
+            "version": change["commit"][:7] or self._version(change),
             "rollout": "100%",
         }
         if change["kind"] == "config":
             key, old, new = self._setting(change)
             return record | {"note": f"{key} set to {new}" + (f" (was {old})" if old else "")}
         return record | ({"note": change["kind"]} if change["kind"] != "deploy" else {})
+
+    def _version(self, change: Record) -> str | None:
+        """An import's deploy may name no commit."""
+        return self._scrubber.text(change["new"]) if change["kind"] == "deploy" else None
 
     def _flag(self, change: Record) -> Record:
         key, old, new = self._setting(change)

@@ -31,9 +31,8 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
                 _replace(folder, path, files[path])
         _write_ledger(folder, {path: [new[path]] for path in sorted(new)})
     except OSError as error:
-        raise MachineError(
-            f"Can't write {error.filename or folder}: {error.strerror}. Choose another folder."
-        ) from None
+        kind = MachineError if folder.is_dir() and not isinstance(error, PermissionError) else BadInput
+        raise kind(f"Can't write {error.filename or folder}: {error.strerror}. Choose another folder.") from None
 
 
 def digest(data: bytes) -> str:
