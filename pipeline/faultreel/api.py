@@ -44,6 +44,8 @@ def import_telemetry(
         raise BadInput(f"Say which commits of {repo} to include, such as --commits v1.4..main.")
     onset_ns = None if onset is None else parse_time(str(onset))
     history = read_commits(Path(repo or "."), commits) if commits else []
+    if commits and not history:
+        raise BadInput(f"The range {commits} holds no commit. Write the older end first, as in v1.4..main.")
     paths = [files] if isinstance(files, Place) else files
     return import_files([Path(path) for path in paths], Path(out), onset_ns, history)
 

@@ -214,14 +214,33 @@ def test_commits_come_from_git_and_deploys_from_versions(tmp_path):
     subprocess.run([*git, "init", "-q"], check=True)
     for subject in ("Start", "Tune the pool"):
         subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", subject], check=True)
+    sha = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
     spans = [
         span(number, at=60 * number)
         | {"resource": {"attributes": pairs({"service.name": "cart", "service.version": v})}}
-        for number, v in enumerate(["1.0", "1.0", "1.1"], 1)
+        for number, v in enumerate(["1.0", "1.0", "1.1", f"1.2-g{sha[:8]}"], 1)
     ]
     run = imported(tmp_path, traces(*spans), repo=tmp_path, commits="HEAD~1..").incident
     assert run.frame("commits")["message"].tolist() == ["Tune the pool"]
-    assert run.frame("changes", ["time_ns", "old", "new"]).to_numpy().tolist() == [[START + 180 * 10**9, "1.0", "1.1"]]
+    changes = run.frame("changes", ["time_ns", "old", "commit"]).to_numpy().tolist()
+    assert changes == [[START + 180 * 10**9, "1.0", ""], [START + 240 * 10**9, "1.1", sha]]
+    with pytest.raises(BadInput, match="holds no commit"):
+        imported(tmp_path / "backwards", traces(*spans), repo=tmp_path, commits="HEAD..HEAD~1")
+
+
+def test_a_peers_credentials_never_become_its_name(tmp_path):
+    peers = ["amqp://guest:hunter2@mq:5672/shop", "app:hunter2@smtp.example.com"]
+    calls = [span(number, kind=3, tags={"peer.service": peer}) for number, peer in enumerate(peers, 1)]
+    assert set(summarize(imported(tmp_path, traces(*calls)))["entities"]) == {"cart", "mq", "smtp.example.com"}
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    for name in ("in", "elsewhere"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "elsewhere/a.jsonl").write_bytes(LINES)
+    (tmp_path / "in/linked").symlink_to("../elsewhere")
+    (tmp_path / "in/loop").symlink_to(".")
+    assert faultreel.import_telemetry(tmp_path / "in", tmp_path / "out").incident.count("spans") == 2
 
 
 @pytest.mark.parametrize("trouble", [{"ms": 80}, {"status": {"code": 2}}])

@@ -82,8 +82,9 @@ def stated_peers(lookup: Lookup) -> pa.Array:
 
 
 def host_name(peer: str) -> str:
-    """A peer without its scheme, port and cluster domain, or "" if it is only an address."""
-    host = peer.rpartition("|")[2].rpartition("://")[2].strip("/")
+    """A peer without its scheme, credentials, port, path and cluster domain, or "" if it is only an address."""
+    host = peer.rpartition("|")[2].rpartition("://")[2].rpartition("@")[2].strip("/")
+    host = re.split(r"[/?;]", host)[0] if "://" in peer else host
     host = host[1:].partition("]")[0] if host.startswith("[") else re.sub(r"^([^:]*):\d+$", r"\1", host)
     try:
         ipaddress.ip_address(host)

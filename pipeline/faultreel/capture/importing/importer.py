@@ -1,5 +1,6 @@
 """Files and folders of telemetry, made into a recording."""
 
+import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -33,7 +34,7 @@ def import_files(
             raise NotTelemetry(paths[0], "holds no telemetry")
         repeats = {"spans": builder.repeated_spans, "batches of logs or metrics": builder.repeated_batches}
         notes += [f"Repeated {what} were left out: {count:,}." for what, count in repeats.items() if count]
-        write_table(run.folder, "changes", [from_rows("changes", list(_deploys(run))).sort_by("time_ns")])
+        write_table(run.folder, "changes", [from_rows("changes", list(_deploys(run, commits))).sort_by("time_ns")])
 
         window = extent(run, onset)
         start = propose_onset(run) if onset is None else onset
@@ -49,7 +50,7 @@ def import_files(
         manifest = Manifest(
             scenario="imported",
             source="imported",
-            problems=notes,
+            problems=[note.encode(errors="replace").decode() for note in notes],  # a file's name may be any bytes
             versions={"faultreel": version("faultreel")},
             onset_proposed=onset is None,
             runs={"incident": RunInfo(phases=phases)},
@@ -65,11 +66,24 @@ def _files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:
     for path in paths:
         if not path.exists():
             raise BadInput(f"{path} does not exist. Check the name.")
-        if not path.is_dir():
-            yield path, True
-        for file in sorted(path.rglob("*")):
-            if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts):
-                yield file, False
+        yield from ((file, False) for file in _files_under(path, set())) if path.is_dir() else [(path, True)]
+
+
+def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Unlike rglob, which would lose data without a word, this follows links and fails on a folder it can't read."""
+    if folder.resolve() in visited:
+        return
+    visited.add(folder.resolve())
+    try:
+        for entry in sorted(folder.iterdir()):
+            if entry.name.startswith("."):
+                continue
+            if entry.is_dir():
+                yield from _files_under(entry, visited)
+            elif entry.is_file():
+                yield entry
+    except OSError as error:
+        raise BadInput(f"{folder} can't be read: {error.strerror}. Allow that, or name the files.") from error
 
 
 def _read_files(files: dict[Path, bool], builder: RunBuilder) -> list[str]:
@@ -110,11 +124,18 @@ def _read_file(file: RecordFile, builder: RunBuilder, seen_events: dict[str, int
         raise NotTelemetry(file.path, "is cut off within its first record" if file.cut_off else "holds no telemetry")
 
 
-def _deploys(run: Run) -> Iterator[dict[str, Any]]:
+def _deploys(run: Run, commits: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """A deploy for each time that a service begins to report another version."""
     entities = run.frame("entities", ["time_ns", "name", "version"])
     versions = entities[entities["version"].ne("") & entities["time_ns"].gt(0)].drop_duplicates(["name", "version"])
     for name, rows in versions.groupby("name"):
         for old, new, time_ns in zip(rows["version"], rows["version"][1:], rows["time_ns"][1:], strict=False):
             if time_ns - rows["time_ns"].min() > _SETTLING:
-                yield {"time_ns": time_ns, "kind": "deploy", "entity": name, "commit": new, "old": old, "new": new}
+                commit = _commit_of(new, commits)
+                yield {"time_ns": time_ns, "kind": "deploy", "entity": name, "commit": commit, "old": old, "new": new}
+
+
+def _commit_of(version: str, commits: Sequence[dict[str, Any]]) -> str:
+    """The imported commit that a version such as 1.4.2-g3fa9c1e names, or ""."""
+    prefixes = tuple(re.findall(r"[0-9a-f]{7,}", version.lower()))
+    return next((commit["sha"] for commit in commits if commit["sha"].startswith(prefixes)), "")
