@@ -147,3 +147,28 @@ def test_any_damage_gives_a_spec_or_a_message(folder, start, length, noise):
         assert "mine.yaml" in str(error)
     else:
         assert spec.scenario.name == "mine"
+
+
+def test_a_number_that_is_wanted_as_text_keeps_its_digits(folder):
+    actions = "[{kind: config, service: cart, env: {V: 1.10}}, {kind: flag, name: bulk-quantity, value: 0.50}]"
+    scenario = load(folder, f"target: target.yaml\nfaults: {actions}").scenario
+    config, flag = scenario.model_copy(deep=True).model_dump(mode="json")["faults"]
+    assert (config["env"], flag["value"]) == ({"V": "1.10"}, 0.5)
+
+
+def test_what_could_never_take_effect_is_refused(folder):
+    problems = refusal(
+        folder,
+        """\
+target: target.yaml
+faults: [{kind: link, caller: config, service: cart, cut: true}]
+alerts: [{name: Errors, entity: cart, signal: error_rate, above: 5}]
+""",
+    )
+    assert "line 2: faults.0.service: config does not connect to cart" in problems
+    assert "line 3: alerts.0.above: an error rate never passes 1" in problems
+
+
+def test_a_misspelt_front_door_is_refused(folder):
+    (folder / "typo.yaml").write_text((folder / "target.yaml").read_text().replace("{entity: cart}", "{entity: crat}"))
+    assert "did you mean 'cart'?" in refusal(folder, "target: typo.yaml")

@@ -10,12 +10,13 @@ from pydantic import ValidationError
 
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
-from faultreel.spec.actions import BaseAction, Flag
+from faultreel.spec.actions import BaseAction, Flag, Link
 from faultreel.spec.fields import plain_key, suggestion
 from faultreel.spec.needs import runtimes_for
 from faultreel.spec.patches import Patch, why_not_applied
 from faultreel.spec.reading import Document, Problem, read_document, read_text
 from faultreel.spec.scenario import Phases, Scenario, default_phases
+from faultreel.spec.settings import DEPLOY_FOLDER, deployed_entities, read_settings
 from faultreel.spec.target import Target, load_target
 
 SCENARIO_FILE = "scenario.yaml"
@@ -76,9 +77,13 @@ def target_of(document: Document) -> Target:
     """The target that a scenario names, which is needed before the rest of it can be checked."""
     name = next((value for key, value in document.data.items() if plain_key(key) == "target"), "shop")
     try:
-        return load_target(str(name), document.path.parent)
+        target = load_target(str(name), document.path.parent)
+        known = target.known_entities
+        if (door := target.front_door.entity) not in known:
+            raise BadInput(f"the front door of {name}, '{door}', is none of its entities; {suggestion(door, known)}")
     except BadInput as error:
         raise document.refusal([document.problem(("target",), str(error))]) from None
+    return target
 
 
 def _phases(given: Any, runtime: str, profile: str) -> dict[str, float] | None:
@@ -142,6 +147,11 @@ def _problems_of_the_whole(document: Document, spec: Spec, phases: dict[str, flo
                 yield document.problem((key, index, "at"), complaint)
             elif key == "faults" and action.at < 0:
                 yield document.problem((key, index, "at"), "a fault can't come before the onset; use 0s or later")
+            if isinstance(action, Link) and (complaint := _missing_link(spec, action)):
+                yield document.problem((key, index, "service"), complaint)
+    for index, rule in enumerate(scenario.alerts):
+        if rule.signal == "error_rate" and (rule.above or 0) >= 1:
+            yield document.problem(("alerts", index, "above"), "an error rate never passes 1; write 5% or 0.05")
     added = [line for patch in scenario.patches for line in patch.diff.split("\n") if line.startswith("+")]
     for text in scenario.severity:
         if not any(text in line for line in added):
@@ -150,3 +160,15 @@ def _problems_of_the_whole(document: Document, spec: Spec, phases: dict[str, flo
         yield document.problem(("expect",), "there is no fault to cause this; add 'faults' or remove 'expect'")
     if scenario.faults and not (scenario.alerts or spec.target.alerts):
         yield document.problem(("faults",), "nothing could page; add 'alerts' here or to the target")
+
+
+def _missing_link(spec: Spec, link: Link) -> str | None:
+    """A link that nothing travels on could be degraded for a whole run, to no effect."""
+    source = spec.target.source_folder
+    patched = any(f"{DEPLOY_FOLDER}/{link.caller}.yaml" in patch.files for patch in spec.scenario.patches)
+    if spec.target.chart or patched or link.caller not in deployed_entities(source):
+        return None
+    uses = read_settings(source, link.caller).uses
+    if link.service in uses:
+        return None
+    return f"{link.caller} does not connect to {link.service}; {suggestion(link.service, uses)}"

@@ -101,7 +101,8 @@ def read_document(path: Path) -> Document:
         root = yaml.compose(text, Loader=yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise BadInput(f"{path}, line {line}: not valid YAML ({error.problem}); check quotes and indentation") from None
+        fix = "check its quotes, and indent with plain spaces, not tabs"
+        raise BadInput(f"{path}, line {line}: not valid YAML ({error.problem}); {fix}") from None
     except yaml.YAMLError:
         raise BadInput(f"{path} holds control characters; save it as plain UTF-8 text") from None
     if not isinstance(root, yaml.MappingNode):
@@ -158,8 +159,18 @@ def _scalar(text: str) -> Any:
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if match := re.fullmatch(r"-?(?:0|[1-9]\d{0,18})(\.\d+)?", text):
-        return float(text) if match[1] else int(text)
+        return _Decimal(text) if match[1] else int(text)
     return text
+
+
+class _Decimal(float):
+    """Where text is wanted, as for a version, 1.10 stays 1.10."""
+
+    def __init__(self, written: str) -> None:
+        self._written = written
+
+    def __str__(self) -> str:
+        return self._written
 
 
 def _quoted(text: str) -> list[str]:
