@@ -1,11 +1,28 @@
 """The `faultreel` command: gathers the commands, and prints expected errors in one place."""
 
+import errno
+import io
 import sys
+from typing import Annotated, NoReturn
 
 import typer
 
-from faultreel.cli import authoring, export, machine, record, replay, report, scenarios, scoring, serve, telemetry, truth
-from faultreel.errors import FaultreelError
+from faultreel.cli import (
+    authoring,
+    export,
+    machine,
+    record,
+    replay,
+    report,
+    scenarios,
+    scoring,
+    serve,
+    telemetry,
+    truth,
+)
+from faultreel.errors import BadInput, FaultreelError, MachineError
+
+_BAD_PATH = (errno.ENOENT, errno.EACCES, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.EROFS)
 
 app = typer.Typer(
     help="Record real incidents and turn them into verified tasks for AI on-call agents.",
@@ -13,6 +30,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 
 for command in (
@@ -38,12 +56,45 @@ for command in (
     machine.prepare,
     machine.clean,
 ):
-    app.command(command.__name__.rstrip("_"))(command)
+    # Given outright, a summary is wrapped rather than cut short.
+    app.command(command.__name__.rstrip("_"), short_help=(command.__doc__ or "").partition(". ")[0].rstrip(".") + ".")(
+        command
+    )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"faultreel {version('faultreel')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Line by line, so that a closed pipe or a full disk shows while it can still be handled.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         app(prog_name="faultreel")
     except FaultreelError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)
+        _fail(error)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+        _fail(BadInput(f"{cause}. Check the path.") if error.errno in _BAD_PATH else MachineError(f"{cause}."))
+    except MemoryError:
+        _fail(MachineError("Memory ran out. Free some, or work on a smaller recording."))
+
+
+def _fail(error: FaultreelError) -> NoReturn:
+    sys.stdout = None  # what it still holds could not be written
+    print(f"error: {error}", file=sys.stderr)
+    sys.exit(error.exit_code)
