@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultreel.analysis.arrays import Floats, Ints, Mask, first_rows, group_count, quantiles, sums
+from faultreel.analysis.arrays import Floats, Ints, Mask, first_rows, group_count, sums
 from faultreel.analysis.blame import Population
 from faultreel.analysis.chain import Chain, reach
+from faultreel.analysis.endings import FAILURE, Endings, read_endings
 from faultreel.analysis.observations import Observations
 from faultreel.analysis.periods import BASELINE, HEALTHY, INCIDENT, tally, usual
 from faultreel.analysis.signals import CRASHES
@@ -19,7 +20,6 @@ from faultreel.analysis.spread import SHARED, spread, through_resource
 
 _MOST_CANDIDATES = 10
 _NOTICEABLE_MS = 10.0
-_ERROR, _CUT_SHORT = 3.0, 1.5  # on the scale of log(1 + added time / usual time)
 _SIGNAL = {"crash": 3.0, "lag": 3.0, "log": 1.0, "event": 0.5, "metric": 0.1}
 _CALLER_SIDE = 0.9  # where either end could be at fault, the callee more often is
 _SECOND_HAND = 0.3
@@ -62,8 +62,10 @@ def _scored(entity: str, chain: Chain | None, strength: dict[str, float]) -> Sus
 
 def _strengths(seen: Observations) -> dict[str, float]:
     strength: dict[str, float] = defaultdict(float)
-    for entity, score in [*_own_trouble(seen), *_link_trouble(seen)]:
-        strength[entity] += score
+    endings = read_endings(seen)
+    for trouble in (_own_trouble, _stop_trouble, _link_trouble):
+        for entity, score in trouble(seen, endings):
+            strength[entity] += score
     kinds = {(each.entity, "crash" if each.name in CRASHES else each.source) for each in seen.signals}
     for entity, kind in sorted(kinds | {(each.source, "lag") for each in seen.select("message") if each.strong}):
         strength[entity] += _SIGNAL[kind]
@@ -86,12 +88,12 @@ def _confirmed(seen: Observations, entity: str) -> bool:
     )
 
 
-def _own_trouble(seen: Observations) -> list[tuple[str, float]]:
+def _own_trouble(seen: Observations, endings: Endings) -> list[tuple[str, float]]:
     requests, calls, population = seen.traffic.requests, seen.traffic.calls, seen.blame.requests
     own_ms = np.maximum(requests.ms - sums(calls.request, seen.blame.waited_ms, len(requests.ms)), 0)
     own_error = np.zeros(len(own_ms), bool)
     own_error[population.failed.row] = population.failed.source == requests.entity[population.failed.row]
-    surprise = np.maximum(_surprise(population, own_ms, own_error), _CUT_SHORT * _cut_short(seen))
+    surprise = np.maximum(_surprise(population, own_ms, own_error), endings.by_itself)
     # Calls that a request never used to make are its own doing too, though the time is spent elsewhere.
     bar, slow = population.slow[0]
     own = slow.source == requests.entity[slow.row]
@@ -100,24 +102,26 @@ def _own_trouble(seen: Observations) -> list[tuple[str, float]]:
     return list(zip(seen.traffic.spans.entities, scores, strict=False))
 
 
-def _cut_short(seen: Observations) -> Mask:
-    """Requests with fewer spans than any healthy one, and no callee to blame: a failure where spans have no status."""
-    requests, calls, population = seen.traffic.requests, seen.traffic.calls, seen.blame.requests
-    healthy = population.period == BASELINE
-    operation, steps = population.operation, requests.steps.astype(np.float64)
-    fewest = quantiles(operation[healthy], steps[healthy], group_count(operation), (0.0,), 5)[0]
-    short: Mask = steps < fewest[operation]
-    excused = sums(calls.request, calls.failed | ((calls.answer >= 0) & short[calls.answer]), len(short)) > 0
-    return short & ~excused
+def _stop_trouble(seen: Observations, endings: Endings) -> list[tuple[str, float]]:
+    """Giving up after a call is the caller's doing, unless other callers give up after the same callee."""
+    calls, population, names = seen.traffic.calls, seen.blame.calls, seen.traffic.spans.entities
+    _, score = _rises(population, endings.after_call)
+    first = first_rows(population.whole)
+    caller, callee = calls.caller[first], calls.callee[first]
+    witnessed = np.minimum(sums(callee, score, len(names))[callee] - score, 1)
+    passed_on = (1 - _SECOND_HAND) * witnessed
+    as_caller = sums(caller, (1 - passed_on) * score, len(names))
+    as_callee = sums(callee, (_SECOND_HAND + passed_on) * score, len(names))
+    return list(zip(names, as_caller + as_callee, strict=True))
 
 
-def _link_trouble(seen: Observations) -> list[tuple[str, float]]:
+def _link_trouble(seen: Observations, endings: Endings) -> list[tuple[str, float]]:
     """What is lost between caller and callee goes to the end whose other links have lost as much."""
     requests, calls, population = seen.traffic.requests, seen.traffic.calls, seen.blame.calls
     transit_ms = np.maximum(calls.ms - np.where(calls.answer >= 0, requests.ms[calls.answer], 0), 0)
     lost = np.zeros(len(transit_ms), bool)
     lost[population.failed.row] = population.failed.inside < 0.5
-    rise, score = _rises(population, _surprise(population, transit_ms, lost))
+    rise, score = _rises(population, _surprise(population, transit_ms, lost | endings.unanswered))
     first = first_rows(population.whole)
     busy = tally(population.whole, population.period, len(first))[:, INCIDENT] >= 3
     scores = []
@@ -132,7 +136,7 @@ def _link_trouble(seen: Observations) -> list[tuple[str, float]]:
 def _surprise(population: Population, ms: Floats, failed: Mask) -> Floats:
     norm = usual(ms, population.period, ~failed, population.operation, population.whole)
     surprise: Floats = np.log1p(np.maximum(ms - norm.p90, 0) / np.maximum(norm.p90, _NOTICEABLE_MS))
-    return np.where(failed, np.maximum(surprise, _ERROR), surprise)
+    return np.where(failed, np.maximum(surprise, FAILURE), surprise)
 
 
 def _rises(population: Population, surprise: Floats) -> tuple[Floats, Floats]:
