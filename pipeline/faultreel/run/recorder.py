@@ -1,6 +1,7 @@
 """Makes a recording: the incident, its control and an episode's branches, from a resolved scenario."""
 
 import contextlib
+import os
 import platform
 import shutil
 import tempfile
@@ -29,6 +30,7 @@ from faultreel.spec.target import Target
 
 SATURATED = 0.9
 """The share of all cores in use past which two runs side by side disturb each other."""
+CORES_FOR_TWO_ON_KIND = 4
 SETTLE_SECONDS = 16
 """The least that a branch goes on for after its moves."""
 
@@ -105,7 +107,7 @@ class Recorder:
     def _perform_all(self) -> None:
         if not self.conditions.control:
             self._perform(["incident"])
-        elif self.scenario.all_needs & CLUSTER_WIDE:
+        elif self.scenario.all_needs & CLUSTER_WIDE or not _has_room_for_two(self.conditions):
             # The control first, since a node or the resolver may take long to get over the fault.
             for run in ("control", "incident", *self.scenario.branches):
                 self._perform([run])
@@ -181,6 +183,12 @@ class Recorder:
     def _save(self) -> None:
         with self._saving:
             write_manifest(self._folder, self._manifest)
+
+
+def _has_room_for_two(conditions: Conditions) -> bool:
+    """A kind cluster with two shops in it saturates a small machine."""
+    on_this_machine = conditions.runtime == "kind" and not conditions.cluster.context
+    return not on_this_machine or (os.cpu_count() or 1) >= CORES_FOR_TWO_ON_KIND
 
 
 def _was_crowded(control: RunInfo) -> bool:
