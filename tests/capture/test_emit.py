@@ -170,3 +170,11 @@ def test_bad_options_are_refused_before_anything_is_sent(recording, options):
     with backend() as (url, seen), pytest.raises(BadInput):
         faultreel.emit(recording, **{"endpoint": url} | options)
     assert not seen
+
+
+@pytest.mark.parametrize("headers", ["Authorization: Bearer hunter2", "a=1,b=hunter2%0Ac", "a=hunter2%E2%82%AC"])
+def test_a_wrong_header_is_refused_without_showing_it(recording, headers, monkeypatch):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", headers)
+    with backend() as (url, seen), pytest.raises(BadInput, match="not name=value") as error:
+        faultreel.emit(recording, url)
+    assert "hunter2" not in str(error.value) and not seen

@@ -57,8 +57,11 @@ def zstd(data):
         zstd(framed(*PAYLOADS[:2])) + zstd(framed(*PAYLOADS[2:])),
         framed(*map(zstd, PAYLOADS)),
         framed(*map(zstd, LINES.splitlines())),
+        LINES.replace(b"\n", b""),
+        INDENTED.replace(b"}\n{", b"}{"),
+        INDENTED.replace(b"  ", b""),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_every_layout_gives_the_same_recording(tmp_path, data):
     recording = import_bytes(tmp_path / "other", data)
@@ -73,7 +76,9 @@ def test_a_cut_off_last_record_keeps_all_before_it(tmp_path, data):
     assert "the last record is cut off" in summary["problems"][0]
 
 
-@pytest.mark.parametrize("data", [LINES, INDENTED, framed(*PAYLOADS), framed(*map(zstd, PAYLOADS))], ids=range(4))
+@pytest.mark.parametrize(
+    "data", [LINES, INDENTED, LINES.replace(b"\n", b""), framed(*PAYLOADS), framed(*map(zstd, PAYLOADS))], ids=range(5)
+)
 def test_a_cut_at_any_byte_is_never_taken_for_damage(tmp_path, data):
     path = tmp_path / "input"
     path.write_bytes(data)
@@ -101,6 +106,7 @@ BAD_FILES = {
     "cut off within its first record": LINES[:50],
     "line 2, column": LINES.replace(b'"hello"', b"hello"),
     "line 6, column 1: the JSON is damaged": LINES + b'{"resourceSpans": [{"resource": {}\n' + LINES,
+    "line 5: this record is cut off, and others": LINES + b'{"resourceSpans": [\n' + json_lines(REQUESTS[0]),
     "line 5: this is not OTLP": LINES + b'{"level": "info"}\n',
     "line 2: the text is damaged": LINES.replace(b"hello", b"\xff"),
     "line 1: resourceSpans.scopeSpans.spans.traceId: 'xyz' is not an id": json_lines(traces(span(1, traceId="xyz"))),
@@ -183,6 +189,13 @@ def test_jaeger_json(tmp_path):
     assert (row.events[0]["name"], row.links[0]["span_id"]) == ("exception", f"{7:016x}")
 
 
+def test_jaeger_numbers_that_wrapped_around_or_were_rounded(tmp_path):
+    tags = [{"key": "limit", "type": "int64", "value": 9223372036854776000}]
+    wrapped = {"traceID": "a", "spanID": "1", "startTime": START // 1000, "duration": 2**64 - 700, "tags": tags}
+    row = imported(tmp_path, {"spans": [wrapped | {"process": {"serviceName": "cart"}}]}).incident.frame("spans")
+    assert (row.end_ns[0], row.attributes[0]) == (START, {"limit": "9223372036854776000"})
+
+
 def test_kubernetes_events_of_both_apis_with_repeats(tmp_path):
     old = {
         "metadata": {"uid": "1"},
@@ -258,6 +271,15 @@ def test_steady_traffic_has_no_onset_and_a_wrong_clock_does_not_stretch_the_wind
     assert recording.incident.info.phases["baseline"].start_ns == START
     with pytest.raises(BadInput, match="outside the telemetry, which runs from 2023-11-14T22:13:20Z"):
         imported(tmp_path / "late", traces(*spans), onset="2023-11-14T23:13:50Z")
+
+
+def test_telemetry_from_another_year_stays_out_of_the_phases(tmp_path):
+    spans = [span(n + 1, at=n - 1e9 * (n % 4 == 0)) for n in range(40)]
+    recording = imported(tmp_path, traces(*spans))
+    assert sum(window.seconds for window in recording.incident.info.phases.values()) == 39
+    assert "far from the rest in time, as at 1992-" in recording.manifest.problems[-1]
+    earlier = imported(tmp_path / "earlier", traces(*spans), onset="1992-03-07T20:27:00Z")
+    assert "in nanoseconds" in earlier.manifest.problems[0]
 
 
 @pytest.mark.parametrize(

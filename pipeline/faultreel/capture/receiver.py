@@ -169,12 +169,18 @@ async def _serve(folder: str, host: str, http_port: int, grpc_port: int) -> None
         await stop.wait()
 
 
+def port(text: str) -> int:
+    if not 0 <= int(text) < 2**16:
+        raise ValueError
+    return int(text)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Receive OTLP into a folder.")
     parser.add_argument("folder")
     parser.add_argument("--host", default="127.0.0.1")
-    parser.add_argument("--http-port", type=int, default=0)
-    parser.add_argument("--grpc-port", type=int, default=0)
+    parser.add_argument("--http-port", type=port, default=0)
+    parser.add_argument("--grpc-port", type=port, default=0)
     try:
         uvloop.run(_serve(**vars(parser.parse_args())))
     except (OSError, RuntimeError, OverflowError) as error:

@@ -43,8 +43,8 @@ class _Records:
 
 def emit(run: Run, endpoint: str, speed: float | None = None, now: bool = False) -> Delivery:
     """Send at once, or at `speed` times the recorded pace. With `now`, the run ends when the sending is due to end."""
-    if speed is not None and not 0 < speed < math.inf:
-        raise BadInput(f"The speed must be a number above 0, not {speed}. 1 is the recorded pace.")
+    if speed is not None and not 0.001 <= speed < math.inf:
+        raise BadInput(f"The speed must be a number from 0.001 up, not {speed}. 1 is the recorded pace.")
     signals = [records for records in (_in_time_order(run, signal) for signal in SIGNALS) if len(records.size)]
     if not signals:
         raise BadInput(f"{run.folder} has no spans, logs or metrics to send.")

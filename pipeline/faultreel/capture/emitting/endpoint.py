@@ -2,17 +2,17 @@
 
 import os
 import random
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import grpc
 import urllib3
 from google.protobuf.message import DecodeError
 from google.rpc.error_details_pb2 import RetryInfo
 from google.rpc.status_pb2 import Status
-from opentelemetry.util.re import parse_env_headers
 
 from faultreel.capture.otlp.signals import SIGNALS
 from faultreel.errors import BadInput, MachineError
@@ -40,8 +40,7 @@ class _TryAgain(Exception):
 def connect(endpoint: str) -> Iterator[Send]:
     """A function that delivers one request of a signal, and gives the body of the answer."""
     url = _parse(endpoint)
-    headers = dict(parse_env_headers(os.environ.get("OTEL_EXPORTER_OTLP_HEADERS", ""), liberal=True))
-    with (_grpc if url.scheme.startswith("grpc") else _http)(url, headers) as send:
+    with (_grpc if url.scheme.startswith("grpc") else _http)(url, _headers()) as send:
         yield lambda signal, payload: _with_retries(send, signal, payload, url.netloc)
 
 
@@ -55,6 +54,20 @@ def _parse(endpoint: str) -> SplitResult:
     except ValueError:
         pass
     raise BadInput(f"{endpoint!r} is not an endpoint. Write it as http://localhost:4318 or grpc://localhost:4317.")
+
+
+def _headers() -> dict[str, str]:
+    """The SDK's parser would drop a wrong entry, and print it with its secret."""
+    headers = {}
+    for number, entry in enumerate(os.environ.get("OTEL_EXPORTER_OTLP_HEADERS", "").split(","), 1):
+        if pair := re.fullmatch(r"\s*([\w.-]+)\s*=\s*([ -~]*?)\s*", unquote(entry), re.ASCII):
+            headers[pair[1].lower()] = pair[2]
+        elif entry.strip():
+            raise BadInput(
+                f"Entry {number} of OTEL_EXPORTER_OTLP_HEADERS is not name=value in printable ASCII. "
+                "Write it as authorization=Bearer%20abc."
+            )
+    return headers
 
 
 def _with_retries(send: Send, signal: str, payload: bytes, host: str) -> bytes:

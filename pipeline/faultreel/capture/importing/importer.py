@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from faultreel.capture.importing.formats import Unrecognised, contents
-from faultreel.capture.importing.phases import extent, propose_onset
+from faultreel.capture.importing.phases import clock_notes, extent, propose_onset
 from faultreel.capture.importing.records import NotTelemetry, RecordFile
 from faultreel.capture.tables import RunBuilder
 from faultreel.errors import BadInput, MachineError
@@ -37,12 +37,13 @@ def import_files(
         write_table(run.folder, "changes", [from_rows("changes", list(_deploys(run, commits))).sort_by("time_ns")])
 
         window = extent(run, onset)
-        start = propose_onset(run) if onset is None else onset
+        start = propose_onset(run, window) if onset is None else onset
         if start is None or not window.start_ns <= start < window.end_ns:
             start = (window.start_ns + window.end_ns) // 2
             notes.append(
                 "Errors and latency never clearly get worse, so the onset is just the middle of the telemetry."
             )
+        notes += clock_notes(run, window)
         phases = {
             "baseline": Window(start_ns=window.start_ns, end_ns=start),
             "incident": Window(start_ns=start, end_ns=window.end_ns),

@@ -14,7 +14,7 @@ from faultreel.recording.schemas import SPAN_KINDS
 
 _TAG_TYPES: dict[str, Any] = {
     "bool": lambda value: str(value).lower() == "true",
-    "int64": whole_number,
+    "int64": lambda value: whole_number(value) if abs(float(value)) < 2**63 else str(value),  # rounded up by a browser
     "float64": float,
     "binary": base64.b64decode,
 }
@@ -63,12 +63,17 @@ def _span(span: dict[str, Any], tags: dict[str, Any]) -> Span:
         name=span.get("operationName") or "",
         kind=Span.SpanKind.ValueType(SPAN_KINDS.index(kind) if kind in SPAN_KINDS else 0),
         start_time_unix_nano=start,
-        end_time_unix_nano=start + max(whole_number(span.get("duration") or 0), 0) * 1000,
+        end_time_unix_nano=start + _duration(span.get("duration") or 0) * 1000,
         status=status,
         attributes=from_dict(tags),
         links=[link for link in links if link is not parent],
         events=[_event(log) for log in span.get("logs") or []],
     )
+
+
+def _duration(microseconds: Any) -> int:
+    """Jaeger writes a negative one, from a clock that stepped back, as a number near 2**64."""
+    return whole_number(microseconds) if 0 < float(microseconds) < 2**53 else 0
 
 
 def _event(log: dict[str, Any]) -> Span.Event:

@@ -1,6 +1,6 @@
 """The baseline and incident of imported telemetry: how far they reach, and where one turns into the other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from faultreel.recording.store import Run
 from faultreel.recording.summary import utc_text
 
 _STRAY_GAP, _STRAY_SHARE = 3600, 0.001  # so few records, so many seconds from the rest, come from a wrong clock
+_REACH = 8 * 86_400  # seconds either side of the incident: enough for last week's healthy hour
+_YEAR_2000 = 946_684_800 * SECOND
 _MOST_BINS = 1000
 _SHORTEST_PHASE = 0.05  # of the seconds that have traffic
 _CHANCE = 12  # the log-likelihood ratio that the best split of a steady series stays under
@@ -25,12 +27,12 @@ def extent(run: Run, onset: int | None) -> Window:
     spans = run.frame("spans", ["start_ns", "end_ns", "name"], categorical=True)
     long_lived = spans["name"].isin([name for name in spans["name"].cat.categories if LONG_LIVED.search(name)])
     times = [spans[column].to_numpy()[~long_lived] for column in ("start_ns", "end_ns")]
-    window = _covering(times)
+    window = _covering(times, onset)
     for tables in (("logs", "metrics"), ("events",)):
         if not window or (onset is not None and not window.start_ns < onset < window.end_ns):
             times += [run.arrow(table, ["time_ns"])["time_ns"].to_numpy() for table in tables]
-            window = _covering(times)
-    window = window or _covering([spans["start_ns"].to_numpy()])
+            window = _covering(times, onset)
+    window = window or _covering([spans["start_ns"].to_numpy()], onset)
     if not window:
         raise BadInput("Nothing in these files has a time, so there is no incident to place.")
     if onset is not None and not window.start_ns <= onset < window.end_ns:
@@ -41,11 +43,23 @@ def extent(run: Run, onset: int | None) -> Window:
     return window
 
 
-def propose_onset(run: Run) -> int | None:
+def clock_notes(run: Run, window: Window) -> Iterator[str]:
+    if window.start_ns < _YEAR_2000:
+        yield f"The telemetry begins at {utc_text(window.start_ns)}. Check that its times are in nanoseconds."
+    seconds = run.frame("aggregates", ["time_ns"])["time_ns"]
+    far = seconds[
+        (seconds > 0) & ~seconds.between(window.start_ns - _STRAY_GAP * SECOND, window.end_ns + _STRAY_GAP * SECOND)
+    ]
+    if len(far):
+        yield f"Spans far from the rest in time, as at {utc_text(far.iloc[0])}, are in neither baseline nor incident."
+
+
+def propose_onset(run: Run, window: Window) -> int | None:
     """The second from which errors and latency are most clearly worse than before, or None if they never are."""
     rows = run.frame(
         "aggregates", ["time_ns", "entity", "side", "peer", "count", "errors", "mean_ms"], categorical=True
     )
+    rows = rows[rows["time_ns"].between(window.start_ns, window.end_ns - 1)]
     seconds, rank = np.unique(rows["time_ns"], return_inverse=True)
     step = len(seconds) // _MOST_BINS + 1
     if len(seconds) < 4:
@@ -92,11 +106,14 @@ def _slower(running: pd.DataFrame) -> Numbers:
     return np.where(shift > 0, -total["seconds"] / 2 * np.log1p(-explained / spread), 0)
 
 
-def _covering(columns: Sequence[Numbers]) -> Window | None:
+def _covering(columns: Sequence[Numbers], onset: int | None) -> Window | None:
     counts = pd.concat([pd.Series(times[times > 0] // SECOND).value_counts() for times in columns])
     if counts.empty:
         return None
     counts = counts.groupby(level=0).sum()
+    median = counts.index[(counts.cumsum() * 2 >= counts.sum()).argmax()]
+    near_onset = counts[abs(counts.index - (onset or 0) // SECOND) <= _REACH]
+    counts = near_onset if onset and len(near_onset) else counts[abs(counts.index - median) <= _REACH]
     stretch = (np.diff(counts.index, prepend=0) > _STRAY_GAP).cumsum()
     sizes = counts.groupby(stretch).transform("sum")
     seconds = counts.index[sizes >= min(_STRAY_SHARE * counts.sum(), sizes.max())]

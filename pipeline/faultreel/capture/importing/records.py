@@ -3,10 +3,11 @@
 import codecs
 import gzip
 import io
+import json
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,7 @@ MAX_EXPANSION = 500  # telemetry compresses 5 to 50 times
 _READ_AHEAD = 4 << 20  # also how much may be unpacked before the expansion is judged
 _MAX_EMPTY_FRAMES = 1000
 _JSON_START = re.compile(rb"[\s\[]*(\{|\]|$)")
+_NOT_BLANK = re.compile(r"\S")
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 
@@ -124,27 +126,50 @@ class RecordFile:
             # An indented document can end only at the margin. Doubling the step keeps failed tries cheap.
             if len(text) > next_try and (not next_try or line[0] in b"{}[]"):
                 next_try = 2 * len(text)
-                if record := self._parse(text, first_line):
-                    text = bytearray()
-                    yield record
-        if text and (record := self._parse(text, first_line)):
-            yield record
-        elif text:
+                text, first_line = yield from self._whole_documents(text, first_line)
+        if text:
+            text, first_line = yield from self._whole_documents(text, first_line)
+        if text.startswith(b'{"') and b'\n{"' in text:
+            raise BadInput(f"{self.path}, line {first_line}: this record is cut off, and others follow. Remove it.")
+        if text:
             self.cut_off = f"{self.path}, line {first_line}"
 
-    def _parse(self, text: bytearray, first_line: int) -> Record | None:
-        """None if the text is the start of a document, and no more."""
+    def _whole_documents(self, data: bytearray, line: int) -> Generator[Record, None, tuple[bytearray, int]]:
+        """Returns what is left, which is the start of a document and no more, with its line."""
         try:
-            whole_characters, _ = codecs.utf_8_decode(text.rstrip(), "strict", False)
-            return Record(orjson.loads(whole_characters), f"{self.path}, line {first_line}")
+            text, _ = codecs.utf_8_decode(data.rstrip(), "strict", False)
         except UnicodeDecodeError as error:
-            line = first_line + text.count(b"\n", 0, error.start)
+            line += data.count(b"\n", 0, error.start)
             raise BadInput(f"{self.path}, line {line}: the text is damaged, or is not UTF-8.") from error
+        try:
+            for content, piece in _parsed(text):
+                yield Record(content, f"{self.path}, line {line}")
+                line += piece.count("\n")
         except orjson.JSONDecodeError as error:
             if "unexpected end of data" in error.msg:
-                return None
-            place = f"{self.path}, line {first_line + error.lineno - 1}, column {error.colno}"
+                return data[len(text.encode()) - len(error.doc.encode()) :], line
+            place = f"{self.path}, line {line + error.lineno - 1}, column {error.colno}"
             raise BadInput(f"{place}: the JSON is damaged ({error.msg}).") from error
+        return bytearray(), line
+
+
+def _parsed(text: str) -> Iterator[tuple[Any, str]]:
+    """Each document with its text. There are several where files that lack a last line break were joined."""
+    try:
+        yield orjson.loads(text), text
+        return
+    except orjson.JSONDecodeError as error:
+        if "after document" not in error.msg:
+            raise
+    start = 0
+    while start < len(text):
+        try:
+            following = _NOT_BLANK.search(text, json.JSONDecoder().raw_decode(text, start)[1])
+        except (ValueError, RecursionError):
+            following = None
+        piece = text[start : following.start() if following else None]
+        yield orjson.loads(piece), piece
+        start += len(piece)
 
 
 def _is_unfinished(payload: bytes) -> bool:
