@@ -91,6 +91,11 @@ def test_a_planted_flaw_is_found(tmp_path: Path, file: str, old: str, new: str, 
     assert problem in " ".join(audit.tasks[0].problems[check])
 
 
+def test_a_deploy_of_settings_names_no_commit_and_is_sound(tmp_path: Path) -> None:
+    edit(write_small_task(tmp_path) / WORKDIR / "context/deploys.json", f'"{CULPRIT}"', "null")
+    assert not audit_dataset(tmp_path).tasks[0].problems["telemetry"]
+
+
 def test_the_oracle_script_is_never_run_on_the_host(tmp_path: Path) -> None:
     edit(write_small_task(tmp_path) / "solution/solve.sh", "#!/bin/bash", f"touch {tmp_path}/ran")
     assert audit_dataset(tmp_path).ok

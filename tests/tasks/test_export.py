@@ -105,3 +105,20 @@ def test_somebody_elses_file_is_never_replaced(recording: Recording, tmp_path: P
     with pytest.raises(BadInput, match="was not written by Faultreel"):
         export_dataset([recording], tmp_path)
     assert contents(tmp_path) == {"dataset.toml": b"mine"}
+
+
+def test_a_label_that_blames_an_innocent_commit_is_refused(tmp_path: Path) -> None:
+    recording = stored("pool-shrink", tmp_path)
+    culprit, label = str(recording.manifest.culprit), recording.folder / "label.yaml"
+    innocent = next(sha for sha in recording.incident.frame("commits")["sha"] if sha != culprit)
+    label.write_text(label.read_text().replace(culprit, innocent))
+    with pytest.raises(Refused, match=f"the culprit that was deployed is {culprit[:7]}"):
+        export_dataset([recording], tmp_path / "out")
+
+
+def test_two_labels_of_the_same_telemetry_never_replace_each_other(tmp_path: Path) -> None:
+    first, second = stored("pool-shrink", tmp_path / "a"), stored("pool-shrink", tmp_path / "b")
+    assert len(export_dataset([first, second], tmp_path / "out").tasks) == 1
+    accept_label(second, "some-model", person=False)
+    with pytest.raises(BadInput, match="would share a name"):
+        export_dataset([first, second], tmp_path / "out")

@@ -13,7 +13,7 @@ from faultreel.errors import Refused
 from faultreel.recording.store import Recording
 from faultreel.tasks.leaks import find_leaks
 from faultreel.tasks.render import render_task
-from faultreel.tasks.scrubbing.host import without_host
+from faultreel.tasks.scrubbing.host import distinct_names, without_host
 from faultreel.tasks.scrubbing.private import PLACEHOLDER, Redactor
 from faultreel.tasks.scrubbing.renaming import Renaming
 from faultreel.tasks.scrubbing.scrubber import Disguise
@@ -209,6 +209,10 @@ def test_the_scan_covers_names_escapes_and_times(recording: Recording, files: Fi
     assert "path of the host" in find_leaks(recording, {"a": rb'"x\n/home/ann/y"'})[0]
     late = json.dumps({"timestamp": stamp(REVERT + 10**6)}).encode()
     assert "past the revert" in find_leaks(recording, {"events.json": late})[0]
+
+
+def test_names_that_differ_only_in_case_stay_apart() -> None:
+    assert list(distinct_names(["Cart", "cart", "cart-2", "web\x85"]).values()) == ["Cart", "cart-3", "cart-2", "web"]
 
 
 def test_renaming_covers_every_spelling_and_only_whole_words() -> None:

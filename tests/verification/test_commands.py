@@ -30,3 +30,9 @@ def test_a_verdict_of_no_exits_1_and_names_the_gates(tmp_path):
 @pytest.mark.parametrize("options", [["--accept"], ["--by", "Ana"], ["--accept", "--by", "Ana", "--model", "m"]])
 def test_accepting_needs_exactly_one_author(options):
     assert isinstance(run("label", "anything", *options).exception, BadInput)
+
+
+def test_trying_a_small_budget_leaves_the_recording_verified(tmp_path):
+    recording = stored("pool-shrink", tmp_path)
+    assert run("verify", recording.folder, "--budget", "6KB").exit_code == 1
+    assert recording.verified

@@ -173,8 +173,9 @@ def test_a_planted_leak(recording):
 
 
 def test_a_budget_too_small_for_the_evidence_is_refused_with_one_that_would_do(recording):
-    detail = failures(recording, budget=6000)["evidence_kept"]
-    kilobytes = int(detail.partition("--budget ")[2].partition("KB")[0])
+    (gate,) = verify(recording, budget=6000).open_gates
+    assert (gate.name, gate.status) == ("evidence_kept", "failed")
+    kilobytes = int(gate.detail.partition("--budget ")[2].partition("KB")[0])
     assert not failures(recording, budget=kilobytes * 1000)
 
 

@@ -37,10 +37,15 @@ def export_dataset(
 ) -> Dataset:
     """With no recordings, every verified cascade. Nothing is written unless all of them make a task."""
     labelled = [(recording, _trusted_label(recording)) for recording in recordings] or _verified_cascades()
-    tasks, key = {}, {}
+    tasks: dict[str, Task] = {}
+    key: dict[str, Record] = {}
     for recording, label in labelled:
         task = render_task(recording, label, budget, disguise)
-        tasks[task.name] = task
+        if tasks.setdefault(task.name, task) != task:
+            raise BadInput(
+                f"{recording.folder} has the telemetry of {key[task.name]['run']}, with another onset or label, "
+                "so their tasks would share a name. Export one of them."
+            )
         manifest = recording.manifest
         key[task.name] = {
             "scenario": manifest.scenario,

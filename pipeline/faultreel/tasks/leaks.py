@@ -39,6 +39,8 @@ def find_leaks(recording: Recording, files: Mapping[str, bytes]) -> list[str]:
 def _checks(recording: Recording) -> Iterator[tuple[re.Pattern[str], str, str]]:
     rules, manifest = rules_for(recording), recording.manifest
     reword = "reword it at its source, or add a scrub rule to the target"
+    if manifest.source == "imported":
+        reword = "take those records or commits out of the input, and import it again"
     yield _INJECTOR, "a trace of the injector", reword
     yield rules.giveaways, "one of the target's giveaways", reword
     yield rules.erased, "the name of a flag or a user", reword

@@ -53,10 +53,8 @@ def render_task(recording: Recording, label: Label, budget: int | None, disguise
     workdir = workdir_of(recording, disguise)
     chain = renamed(label.chain, workdir.scrubber)
     files = workdir.files(budget)
-    if gaps := _gaps(files, chain, budget):
-        raise Refused(
-            f"The task of {recording.folder} would lack evidence: {gaps[0]}. {_advice(workdir, chain, budget)}"
-        )
+    if lack := lacking_evidence(recording, label.chain, files, budget, disguise):
+        raise Refused(f"The task of {recording.folder} would lack evidence: {lack}")
 
     name = "incident-" + fingerprint(recording)[-10:]
     # A fault that came as a flag or from outside has no commit, and one that the task doesn't list can't be asked for.
@@ -84,9 +82,14 @@ def hidden_files(truth: Record) -> Files:
     return hidden
 
 
-def budget_advice(recording: Recording, chain: Chain, budget: int | None) -> str:
-    """For a budget that loses evidence, a sentence with the size that keeps it."""
-    return _advice(workdir_of(recording, DEFAULT_DISGUISE), chain, budget)
+def lacking_evidence(
+    recording: Recording, chain: Chain, files: Files, budget: int | None, disguise: Disguise = DEFAULT_DISGUISE
+) -> str | None:
+    """What the workdir's files fail to show, with the budget that would show it."""
+    workdir = workdir_of(recording, disguise)
+    chain = renamed(chain, workdir.scrubber)
+    gaps = _gaps(files, chain, budget)
+    return f"{'; '.join(gaps[:3])}. {_advice(workdir, chain, budget)}" if gaps else None
 
 
 def _gaps(files: Files, chain: Chain, budget: int | None) -> list[str]:

@@ -40,6 +40,8 @@ def chain_agrees(recording: Recording, label: Label) -> Outcome:
         if label.overrules:
             return Outcome("passed", f"{label.by} overruled the measurement ({'; '.join(found)}): {label.overrule}")
         return judged(found, "Correct label.yaml, or have a person accept it with a reason under `overrule`.", "")
+    if (deployed := recording.manifest.culprit) and label.culprit not in (None, deployed):
+        return judged([f"the culprit that was deployed is {deployed[:7]}, not the label's"], "Correct label.yaml.", "")
     if is_fault_free(recording):
         found = [f"with no fault, a chain from {measured.origin} was measured"] if measured else []
         return judged(found, "Record it on a quieter machine.", "no fault, and no chain")

@@ -2,9 +2,8 @@
 
 from faultreel.analysis.chain import Chain
 from faultreel.recording.store import Recording
-from faultreel.tasks.evidence import missing_evidence
 from faultreel.tasks.leaks import find_leaks
-from faultreel.tasks.render import budget_advice
+from faultreel.tasks.render import lacking_evidence
 from faultreel.tasks.workdir import build_workdir, size_of
 from faultreel.verification.verdict import Outcome
 
@@ -18,9 +17,6 @@ def task_gates(recording: Recording, chain: Chain | None, budget: int | None) ->
     size = f"{size_of(files) / 1000:,.0f} KB"
     leaks = find_leaks(recording, files)
     tight = Outcome("failed", "; ".join(leaks[:3]) + ".") if leaks else Outcome("passed", f"none in {len(files)} files")
-    gaps = missing_evidence(files, chain)
-    if budget is not None and size_of(files) > budget:
-        gaps = [f"the smallest task takes {size}"]
-    if gaps:
-        return tight, Outcome("failed", f"{'; '.join(gaps[:3])}. {budget_advice(recording, chain, budget)}")
+    if lack := lacking_evidence(recording, chain, files, budget):
+        return tight, Outcome("failed", lack)
     return tight, Outcome("passed", f"{size} show the first signal and each required edge")

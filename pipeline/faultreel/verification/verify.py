@@ -41,7 +41,10 @@ def verify(recording: Recording, budget: int | None = DEFAULT_BUDGET) -> Verdict
         imported=recording.manifest.source == "imported",
         notes=_notes(recording),
     )
-    save(recording.folder / VERDICT, verdict.model_dump_json(indent=2) + "\n")
+    # That a small task lacks evidence says nothing against the recording.
+    failed = [gate.name for gate in verdict.gates if gate.status == "failed"]
+    if failed != ["evidence_kept"] or budget is None or budget >= DEFAULT_BUDGET:
+        save(recording.folder / VERDICT, verdict.model_dump_json(indent=2) + "\n")
     return verdict
 
 

@@ -23,7 +23,8 @@ def _ids(workdir: Workdir) -> Iterator[Check]:
     yield "trace ids in logs are not in traces.json", [trace_id not in workdir.traces for trace_id in cited]
     whole = [spans for trace_id, spans in workdir.traces.items() if trace_id not in workdir.cut_traces]
     yield "spans lack their parent", [parent is None for spans in whole for _, parent in _with_parents(spans)]
-    yield "deploys name a commit that is not in commits.json", [not workdir.commit(row.text) for row in workdir.deploys]
+    shipped = [row.text for row in workdir.deploys if row.fields["commit_sha"]]
+    yield "deploys name a commit that is not in commits.json", [not workdir.commit(sha) for sha in shipped]
     names = {row.entity for row in (*workdir.logs, *workdir.spans, *workdir.patterns)} | {workdir.pager}
     yield "entities are not in the service map", [workdir.map.spell(name) not in workdir.map.graph for name in names]
 

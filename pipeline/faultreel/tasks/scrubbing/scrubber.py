@@ -5,7 +5,7 @@ from functools import cache
 
 from faultreel.recording.store import Recording
 from faultreel.tasks.layout import clip
-from faultreel.tasks.scrubbing.host import plain_name, without_host
+from faultreel.tasks.scrubbing.host import distinct_names, plain_name, without_host
 from faultreel.tasks.scrubbing.private import Redactor
 from faultreel.tasks.scrubbing.renaming import Renaming
 from faultreel.tasks.scrubbing.rules import rules_for
@@ -29,7 +29,8 @@ class Scrubber:
         self.rules = rules_for(recording)
         seed = fingerprint(recording)
         self._redactor = Redactor(seed, self.rules.entities) if disguise.redact else None
-        self._renaming = Renaming(map(plain_name, self.rules.entities), seed) if disguise.rename else None
+        self._names = distinct_names(self.rules.entities)
+        self._renaming = Renaming(self._names.values(), seed) if disguise.rename else None
         self._imported = recording.manifest.source == "imported"
         self.text = cache(self._text)
         self.name = cache(self._name)
@@ -46,7 +47,7 @@ class Scrubber:
         return self.text(name)
 
     def _name(self, entity: str) -> str:
-        return self._renamed(plain_name(entity if entity in self.rules.entities else self._reworded(entity)))
+        return self._renamed(self._names.get(entity) or plain_name(self._reworded(entity)))
 
     def _text(self, text: str, length: int = LINE_LENGTH, key: str = "") -> str:
         text = self._reworded(text[: length + _LOOKAHEAD])
