@@ -17,6 +17,7 @@ from faultreel.tasks.evidence import missing_evidence
 from faultreel.tasks.masking import generalise
 from faultreel.tasks.window import stamp
 from faultreel.tasks.workdir import Files, Workdir, build_workdir, parse_budget, size_of
+from support.otlp import imported, span, traces
 from support.simulated_incident import CHAIN, CULPRIT, INNOCENT, ONSET, REVERT, SERVICES, simulate
 
 
@@ -140,3 +141,9 @@ def test_budgets_as_people_write_them() -> None:
     for text in ("lots", "-1", "0", "9GB"):
         with pytest.raises(BadInput):
             parse_budget(text)
+
+
+def test_an_import_ends_with_its_data_and_shows_no_drop_in_traffic(tmp_path: Path) -> None:
+    recording = imported(tmp_path, traces(*(span(n + 1, trace=n + 1, at=n / 5) for n in range(100))))
+    rows = build_workdir(recording, None)["metrics.csv"].decode().splitlines()
+    assert {row.rpartition(",")[2] for row in rows if "request_rate" in row} == {"5"}

@@ -33,7 +33,7 @@ def task_window(recording: Recording, alert_ns: int) -> TaskWindow:
     onset, end = phases["incident"].start_ns, phases["incident"].end_ns
     start = phases["baseline"].start_ns if "baseline" in phases else onset
     if recording.manifest.source == "imported":
-        return TaskWindow(_floor(start), _floor(onset), onset, _floor(end) + SECOND, NEVER)
+        return TaskWindow(_floor(start), _floor(onset), onset, _floor(end + SECOND - 1), NEVER)
 
     # Phases have known lengths, so exact bounds would give away the onset, and with it the deploy that landed then.
     blur = random.Random(fingerprint(recording))

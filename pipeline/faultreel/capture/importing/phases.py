@@ -111,9 +111,11 @@ def _covering(columns: Sequence[Numbers], onset: int | None) -> Window | None:
     if counts.empty:
         return None
     counts = counts.groupby(level=0).sum()
-    median = counts.index[(counts.cumsum() * 2 >= counts.sum()).argmax()]
-    near_onset = counts[abs(counts.index - (onset or 0) // SECOND) <= _REACH]
-    counts = near_onset if onset and len(near_onset) else counts[abs(counts.index - median) <= _REACH]
+    at = counts.index.to_numpy()
+    near = np.abs(at - (onset or 0) // SECOND) <= _REACH
+    if not (onset and near.any()):
+        near = np.abs(at - at[np.searchsorted(counts.cumsum(), counts.sum() / 2)]) <= _REACH
+    counts = counts.loc[near]
     stretch = (np.diff(counts.index, prepend=0) > _STRAY_GAP).cumsum()
     sizes = counts.groupby(stretch).transform("sum")
     seconds = counts.index[sizes >= min(_STRAY_SHARE * counts.sum(), sizes.max())]

@@ -81,7 +81,7 @@ def whole_words(words: Iterable[str]) -> list[str]:
 def _target_of(recording: Recording, names: set[str]) -> Target | None:
     """An import has no target, but is a bundled one's data when it has most of its names from that one."""
     if recording.manifest.target:
-        return Target.model_validate(recording.manifest.target)
+        return recording.as_model(Target, recording.manifest.target)
     stems = {_stem(name) for name in names}
     targets = [load_target(path.stem) for path in sorted((BUNDLED / "targets").glob("*.yaml"))]
 
