@@ -9,6 +9,10 @@ if TYPE_CHECKING:
 __all__ = ["analyse", "emit", "export", "import_telemetry", "levels", "open_recording", "thin", "verify"]
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 def __getattr__(name: str) -> object:
     # Loaded on first use, since the command line and the receiver must start without pandas.
     if name in __all__:

@@ -52,7 +52,7 @@ def import_telemetry(
 
 def levels(recording: Recording | Place, names: Collection[str] | None = None) -> pd.DataFrame:
     """The incident's metrics by second and entity, with counters as rates and histograms as means."""
-    return series.levels(open_recording(recording).incident, names)
+    return series.levels(open_recording(recording).incident, [names] if isinstance(names, str) else names)
 
 
 def analyse(recording: Recording | Place) -> Measurement:
@@ -69,13 +69,17 @@ def verify(recording: Recording | Place) -> Verdict:
     return verification.verify(open_recording(recording))
 
 
-def export(recordings: Recording | Place | Sequence[Recording | Place], out: Place, budget: str = "256KB") -> Dataset:
+def export(
+    recordings: Recording | Place | Sequence[Recording | Place], out: Place, budget: str | int = "256KB"
+) -> Dataset:
     """Write a Harbor task for each recording, which must be verified or have an accepted label."""
     from faultreel.datasets.export import export_dataset
     from faultreel.tasks.workdir import parse_budget
 
-    several = [recordings] if isinstance(recordings, Recording | Place) else recordings
-    return export_dataset([open_recording(each) for each in several], Path(out), parse_budget(budget))
+    several = [recordings] if isinstance(recordings, Recording | Place) else list(recordings)
+    if not several:
+        raise BadInput("Give at least one recording to export.")
+    return export_dataset([open_recording(each) for each in several], Path(out), parse_budget(str(budget)))
 
 
 def emit(recording: Recording | Place, endpoint: str, *, speed: float | None = None, now: bool = False) -> Delivery:

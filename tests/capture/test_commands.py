@@ -4,8 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import faultreel
 from faultreel.capture.tables import build_run
+from faultreel.errors import BadInput
 from faultreel.recording.manifest import RunInfo
 from faultreel.recording.store import Run
 from support.otlp import json_lines, receiver, span, traces
@@ -52,3 +55,14 @@ def test_a_recorded_run_comes_back_with_its_runtime_metrics(tmp_path):
         runs = (recording.incident, Run(tmp_path / "again", RunInfo()))
         before, after = (sorted(map(repr, run.arrow(table, columns).to_pylist())) for run in runs)
         assert before == after
+
+
+def test_the_api_takes_what_people_pass(tmp_path):
+    recording = stored("pool-shrink", tmp_path)
+    assert set(faultreel.levels(recording, "cpu.usage")["name"]) == {"cpu.usage"}
+    (task,) = faultreel.export(recording, tmp_path / "tasks", budget=64_000).tasks.values()
+    assert task["workdir_bytes"] <= 64_000
+    with pytest.raises(BadInput, match="at least one"):
+        faultreel.export(tmp_path.glob("nothing*"), tmp_path / "tasks")
+    with pytest.raises(BadInput, match="as a list"):
+        recording.incident.frame("spans", "service")

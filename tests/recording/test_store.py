@@ -29,10 +29,10 @@ def test_tables_are_plain_parquet_with_the_documented_columns(recording):
     ("change", "message"),
     [
         (lambda fields: json.dumps(fields | {"format_version": 2, "runs": 0}), "format 2.*Upgrade"),
-        (lambda fields: json.dumps(fields | {"seed": "x"}), "damaged at seed"),
+        (lambda fields: json.dumps(fields | {"seed": "x"}), "damaged at manifest.seed"),
         (lambda fields: json.dumps(fields | {"runs": {}}), "no incident run"),
         (lambda fields: json.dumps(fields)[:50], "manifest.json can't be read"),
-        (lambda fields: "[]", "damaged at the top"),
+        (lambda fields: "[]", "damaged at manifest:"),
     ],
 )
 def test_a_bad_manifest_is_explained(recording, change, message):

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from faultreel.cli.main import app
 from faultreel.errors import BadInput
-from support.stored import stored, without_its_fault
+from support.stored import stored, with_manifest, without_its_fault
 
 
 def run(*arguments):
@@ -36,3 +36,8 @@ def test_trying_a_small_budget_leaves_the_recording_verified(tmp_path):
     recording = stored("pool-shrink", tmp_path)
     assert run("verify", recording.folder, "--budget", "6KB").exit_code == 1
     assert recording.verified
+
+
+def test_a_manifest_whose_hypothesis_was_spoiled_is_named(tmp_path):
+    recording = with_manifest(stored("pool-shrink", tmp_path), lambda manifest: manifest.spec["expect"].pop("origin"))
+    assert "manifest.json is damaged at expect.origin" in str(run("verify", recording.folder).exception)

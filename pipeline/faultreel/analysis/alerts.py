@@ -99,7 +99,7 @@ def alert_rules(recording: Recording) -> list[AlertRule]:
     """The scenario's rules, or else the target's, or else one that fits the data."""
     for source in (recording.manifest.spec, recording.manifest.target):
         if source and source.get("alerts"):
-            return [AlertRule.model_validate(rule, by_name=True) for rule in source["alerts"]]
+            return [recording.as_model(AlertRule, rule) for rule in source["alerts"]]
     return _derived_rules(recording.incident)
 
 

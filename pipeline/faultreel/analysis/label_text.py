@@ -41,7 +41,7 @@ def is_untouched_draft(text: str) -> bool:
 def signed(text: str, status: str, by: str) -> str:
     """The same text, comments and all, under a new status and author."""
     rest = re.sub(r"(?im)^(?:(?:status|by)[ \t]*:|# Draft \w+\.|---).*\n?", "", text)
-    return f"status: {status}\nby: {_quote(by)}\n\n{rest}"
+    return f"status: {status}\nby: {_quote(by)}\n\n" + rest.lstrip("\n")
 
 
 def _seal(body: str) -> str:

@@ -6,16 +6,19 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
 from faultreel.recording.manifest import FORMAT_VERSION, Manifest, RunInfo
 from faultreel.recording.schemas import SCHEMAS
+
+M = TypeVar("M", bound=BaseModel)
 
 MANIFEST = "manifest.json"
 _RESTORE = "Restore it from a copy, or record or import it again."
@@ -77,6 +80,8 @@ class Run:
         if table not in SCHEMAS:
             raise BadInput(f"A recording has no table {table!r}. It has {', '.join(SCHEMAS)}.")
         names = SCHEMAS[table].names
+        if isinstance(columns, str):
+            raise BadInput(f"Give the columns as a list, such as [{columns!r}].")
         if unknown := [column for column in columns or () if column not in names]:
             raise BadInput(f"The {table} table has no column {unknown[0]!r}. It has {', '.join(names)}.")
         path = self.folder / f"{table}.parquet"
@@ -93,10 +98,10 @@ class Run:
 @dataclass(frozen=True, eq=False)
 class Recording:
     folder: Path
-    manifest: Manifest
-    incident: Run
-    control: Run | None
-    branches: dict[str, Run]
+    manifest: Manifest = field(repr=False)
+    incident: Run = field(repr=False)
+    control: Run | None = field(repr=False)
+    branches: dict[str, Run] = field(repr=False)
 
     @classmethod
     def open(cls, folder: Path | str) -> "Recording":
@@ -122,6 +127,10 @@ class Recording:
             return json.loads((self.folder / "verdict.json").read_bytes())["verified"] is True
         except (OSError, ValueError, LookupError, TypeError):
             return False
+
+    def as_model(self, model: type[M], fields: object) -> M:
+        """A part of the manifest's spec or target, which are read only by those who need them."""
+        return _validated(model, fields, self.folder / MANIFEST)
 
     def check(self) -> None:
         """Raise BadInput if any file is missing or has changed. A table is also checked when it is first read."""
@@ -162,7 +171,7 @@ def find_recording(name_or_path: Path | str) -> Recording:
     if (path / MANIFEST).is_file():
         return Recording.open(path)
     known = recorded_runs()
-    if name in known:
+    if (name := name.lower() if name.lower() in known else name) in known:
         if recording := newest_verified(known[name]):
             return recording
         raise BadInput(f"No run of {name} is verified. Name a run by its folder, such as {known[name][0]}.")
@@ -196,13 +205,18 @@ def _read_manifest(folder: Path) -> Manifest:
                 f"{folder} is in recording format {version}, and this Faultreel reads up to {FORMAT_VERSION}. "
                 "Upgrade Faultreel."
             )
-        return Manifest.model_validate(fields)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"])) or "the top"
-        raise BadInput(f"{path} is damaged at {place}: {problem['msg']}. {_RESTORE}") from error
+        return _validated(Manifest, fields, path)
     except (OSError, ValueError, RecursionError) as error:
         raise BadInput(f"{path} can't be read: {error}. {_RESTORE}") from error
+
+
+def _validated(model: type[M], fields: object, path: Path) -> M:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, (model.__name__.lower(), *problem["loc"])))
+        raise BadInput(f"{path} is damaged at {place}: {problem['msg']}. {_RESTORE}") from error
 
 
 def _checksum(path: Path) -> str:

@@ -33,7 +33,7 @@ def thin(recording: Recording, out: Path, keep_share: float, seed: int = 0) -> R
 def _kept_spans(run: Run, keep_share: float, seed: int) -> Iterator[pa.Table]:
     joins = run.arrow("spans", ["trace_no", "link_row"])
     trace, link = joins["trace_no"].to_numpy(), joins["link_row"].to_numpy()
-    chosen = np.random.default_rng(seed).random(trace.max(initial=-1) + 1) < keep_share
+    chosen = np.random.default_rng(abs(seed)).random(trace.max(initial=-1) + 1) < keep_share
     for _ in range(_LONGEST_LINK_CHAIN):  # a consumer's trace goes with the trace that sent it the message
         chosen[trace[link >= 0]] = chosen[trace[link[link >= 0]]]
     kept = chosen[trace]

@@ -12,7 +12,7 @@ from faultreel.verification.verdict import Outcome, judged
 
 def expectation(recording: Recording) -> Expect | None:
     fields = (recording.manifest.spec or {}).get("expect")
-    return Expect.model_validate(fields) if fields else None
+    return recording.as_model(Expect, fields) if fields else None
 
 
 def draft_label(recording: Recording) -> Label:
