@@ -20,6 +20,7 @@ FAULTS = {
     "commit": "A commit breaks {origin}.",
 }
 DIFFICULTIES = ("easy", "medium", "hard")
+_LINK_SHAPES: dict[str, Fields] = {"delay": {"delay": "1s"}, "cut": {"cut": True}}
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def paging_rules(entity: str) -> list[Fields]:
 def fault_actions(fault: str, origin: str, callers: list[str]) -> list[Fields]:
     if fault == "commit":
         return [{"kind": "deploy", "service": origin, "patch": CULPRIT_FILE}]
-    if shape := {"delay": {"delay": "1s"}, "cut": {"cut": True}}.get(fault):
+    if shape := _LINK_SHAPES.get(fault):
         return [{"kind": "link", "caller": caller, "service": origin, **shape} for caller in callers]
     return [{"kind": fault, "service": origin}]
 
