@@ -147,6 +147,15 @@ def test_a_deploy_that_names_no_commit_shows_its_whole_version(tmp_path: Path) -
     assert b'"commit_sha":null,"version":"v2.14.10"' in deploys
 
 
+@pytest.mark.parametrize("budget", [20_000, 200_000])
+def test_a_rotated_secret_is_hidden_with_or_without_the_diffs_context(tmp_path: Path, budget: int) -> None:
+    diff = f" - name: DB_PASSWORD\n-  value: hunterOld\n+  value: hunterNew\n+{'hunter2X' * 8}\n" + " unchanged\n" * 900
+    commit = {"sha": "ab" * 20, "time_ns": ONSET, "message": "Rotate", "files": ["env.yaml"], "diff": diff}
+    commits = build_workdir(simulate(tmp_path, {"commits": [commit]}), budget)["context/commits.json"].decode()
+    assert commits.count("value: <secret-") == 2 and "hunter" not in commits
+    assert ("unchanged" in commits) == (budget == 200_000)
+
+
 def test_flag_names_are_learned_from_the_data(tmp_path: Path) -> None:
     rows = logged("slowBilling is on")
     rows["changes"] = [{"time_ns": ONSET, "kind": "flag", "entity": "billing", "key": "slowBilling", "new": "true"}]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from faultreel.recording.store import Run
-from faultreel.tasks.layout import Record, document, fit, in_time_order, line
+from faultreel.tasks.layout import Record, clip, document, fit, in_time_order, line
 from faultreel.tasks.scrubbing.scrubber import Scrubber
 from faultreel.tasks.window import TaskWindow, period, stamp
 
@@ -117,7 +117,12 @@ class Context:
         # A commit that imports the whole source would crowd out the changes.
         sweeping = len(commit["files"]) > _MOST_FILES
         diff = re.sub(r"(?m)^(?:index |diff --git ).*\n", "", commit["diff"])
-        diff = diff if context else re.sub(r"(?m)^(?: |--- ).*\n", "", diff)
+        if sweeping or not length:
+            diff = ""
+        elif context:
+            diff = text(diff, length)
+        else:  # scrubbed first, since an unchanged line may be what shows that a changed one is a secret
+            diff = clip(re.sub(r"(?m)^(?: |--- ).*\n", "", text(diff, 10 * length)), length)
         return {
             "timestamp": stamp(commit["time_ns"]),
             "service": self._scrubber.name(commit["service"]),
@@ -125,7 +130,7 @@ class Context:
             "author": self._scrubber.author(commit["author"]),
             "message": text(commit["message"], 600 if context else 120),
             "files_changed": ["..."] if sweeping else [text(path) for path in commit["files"]],
-            **({"diff": text(diff, length)} if length and not sweeping else {}),
+            **({"diff": diff} if length and not sweeping else {}),
         }
 
 

@@ -49,6 +49,8 @@ _TOKEN_PREFIXES = r"gh[pousr]_|github_pat_|glpat-|xox[a-z]-|sk-|AIza|npm_|hf_|wh
 
 SHAPES = (
     Shape("secret", r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$)"),
+    Shape("secret", r"(?m)^[-+ ] *([A-Za-z0-9+/]{64})$", _is_no_word),  # a diff of the middle of a key
+    Shape("secret", r"name: \w*(?:PASS|SECRET|TOKEN|KEY)\w*\n-.*\n\+ +value: [\"']?([^\s\"']+)"),  # a changed variable
     Shape("secret", r"://[^\s/:]*:(?!\d+/)((?:[^\s@]|@(?=[^\s/@]*@)){1,200})@"),
     Shape("secret", r"://([\w-]{16,})@"),
     Shape("secret", r":([^\s:]+)@(?:tcp|unix)\("),  # Go's MySQL driver
