@@ -3,14 +3,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from faultreel.analysis.alerts import alert_rules
 from faultreel.episodes.consequences import Consequences
-from faultreel.episodes.incident import Response
+from faultreel.episodes.incident import Incident, Response
 from faultreel.episodes.library import Library
 from faultreel.errors import BadInput
+from faultreel.recording.store import Recording
 from faultreel.spec.episode import Move
 from faultreel.spec.loading import load_spec
 from faultreel.verification.remedy_gate import remedies_heal
-from support.episodes import miner_with
+from support.episodes import MINER, miner_with
 
 KILL = {"command": "kill_process", "service": "quote", "process": "gc-worker"}
 RESTART = {"command": "restart_service", "service": "quote"}
@@ -67,3 +69,18 @@ def test_a_folder_with_nothing_to_play_is_refused(tmp_path: Path) -> None:
         Library.load([tmp_path])
     with pytest.raises(BadInput, match="no verified episode"):
         Library([])
+
+
+@pytest.mark.parametrize("read", [Incident, remedies_heal, alert_rules])
+def test_an_edited_spec_is_one_message(read) -> None:
+    recording = Recording.open(MINER)
+    recording.manifest.spec["alerts"] = 5
+    with pytest.raises(BadInput, match=r"manifest\.json is damaged at"):
+        read(recording)
+
+
+def test_a_run_that_lacks_a_phase_cannot_be_played() -> None:
+    recording = Recording.open(MINER)
+    del recording.branches["restart-quote"].info.phases["recovery"]
+    with pytest.raises(BadInput, match="no recovery phase"):
+        Incident(recording)

@@ -32,6 +32,7 @@ def test_tables_are_plain_parquet_with_the_documented_columns(recording):
         (lambda fields: json.dumps(fields | {"seed": "x"}), "damaged at manifest.seed"),
         (lambda fields: json.dumps(fields | {"runs": {}}), "no incident run"),
         (lambda fields: json.dumps(fields)[:50], "manifest.json can't be read"),
+        (lambda fields: json.dumps(fields | {"runs": fields["runs"] | {"../up": {}}}), "damaged at manifest.runs"),
         (lambda fields: "[]", "damaged at manifest:"),
     ],
 )

@@ -98,8 +98,8 @@ def paging_alert(recording: Recording) -> Alert | None:
 def alert_rules(recording: Recording) -> list[AlertRule]:
     """The scenario's rules, or else the target's, or else one that fits the data."""
     for source in (recording.manifest.spec, recording.manifest.target):
-        if source and source.get("alerts"):
-            return [recording.as_model(AlertRule, rule) for rule in source["alerts"]]
+        if source and (rules := source.get("alerts")):
+            return [recording.as_model(AlertRule, rule) for rule in (rules if isinstance(rules, list) else [rules])]
     return _derived_rules(recording.incident)
 
 

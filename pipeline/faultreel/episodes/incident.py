@@ -3,8 +3,6 @@
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from faultreel.analysis.alerts import paging_alert
 from faultreel.analysis.label import current_label
 from faultreel.episodes.telemetry.baseline import Baseline, Layout
@@ -13,7 +11,7 @@ from faultreel.errors import BadInput
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording
 from faultreel.spec.episode import Effect, Episode, Move, branch_name
-from faultreel.spec.scenario import Scenario
+from faultreel.spec.scenario import PHASES, Scenario
 
 CASCADE = "cascade"
 """The task of recordings that have no `episode` section, and that a rollback healed."""
@@ -33,10 +31,10 @@ class Incident:
         self.recording = recording
         if not (recording.verified and recording.manifest.spec):
             raise BadInput(f"{recording.folder} is not a verified run of a scenario; see `faultreel verify`")
-        try:
-            self.scenario = scenario = Scenario.model_validate(recording.manifest.spec)
-        except ValidationError:
-            raise BadInput(f"the spec in {recording.folder} is damaged; restore it from a copy") from None
+        self.scenario = scenario = recording.as_model(Scenario, recording.manifest.spec)
+        for name, run in recording.runs.items():
+            if lacking := set(PHASES) - run.info.phases.keys():
+                raise BadInput(f"the {name} run of {recording.folder} has no {min(lacking)} phase; record it again")
         if scenario.episode:
             self.episode, self.task = scenario.episode, str(scenario.episode.tier)
         elif scenario.rollback:

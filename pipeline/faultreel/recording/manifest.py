@@ -1,8 +1,8 @@
 """manifest.json: what was run, when each phase began, and what was done to the system."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 FORMAT_VERSION = 1
 
@@ -71,4 +71,4 @@ class Manifest(BaseModel):
     onset_proposed: bool = False
     thinned: float | None = None
     checksums: dict[str, str] = {}
-    runs: dict[str, RunInfo]
+    runs: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], RunInfo]  # a name is a folder's too

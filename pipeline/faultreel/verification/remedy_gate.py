@@ -18,7 +18,7 @@ def remedies_heal(recording: Recording) -> Outcome:
     spec = recording.manifest.spec or {}
     if not spec.get("episode"):
         return Outcome("not applicable", "the scenario has no episode")
-    scenario = Scenario.model_validate(spec)
+    scenario = recording.as_model(Scenario, spec)
     assert scenario.episode
     if missing := sorted(scenario.branches.keys() - recording.branches.keys()):
         return Outcome("undetermined", f"there is no branch for {', '.join(missing)}. Record it with its control.")

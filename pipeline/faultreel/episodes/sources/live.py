@@ -76,7 +76,7 @@ class LiveSource:
         held.callback(Undo("a live episode's files", remove_folder, folder=str(self._scratch)).run)
         (self._scratch / "bundle").mkdir()
         source = Repository.source_from_bundle(recording.folder / "history.bundle", self._scratch / "bundle")
-        target = Target.model_validate(manifest.target).model_copy(update={"folder": source, "source": "."})
+        target = recording.as_model(Target, manifest.target).model_copy(update={"folder": source, "source": "."})
         runtime_class(manifest.runtime).prepare(target)
         scenario = incident.scenario.lasting(incident=LIMIT_SECONDS, recovery=1)
         history = build_history(self._scratch, source, scenario, manifest.seed)
