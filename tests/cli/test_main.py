@@ -39,3 +39,8 @@ def test_output_that_is_lost_is_a_failure():
     with Path("/dev/full").open("wb") as full:
         done = run("check", "pool-shrink", stdout=full)
     assert (done.returncode, done.stderr) == (3, "error: No space left on device.\n")
+
+
+def test_clean_claims_no_cluster_where_there_is_none(tmp_path, monkeypatch):
+    monkeypatch.setenv("FAULTREEL_CACHE", str(tmp_path))
+    assert run("clean", "--cluster").stdout == "Nothing was left behind\n"

@@ -89,3 +89,10 @@ def test_a_model_name_stays_text_in_every_output(tmp_path: Path) -> None:
 def test_a_folder_without_trials_is_refused(tmp_path: Path) -> None:
     with pytest.raises(BadInput, match="holds no Harbor trial"):
         board(tmp_path / "absent")
+
+
+def test_edited_task_files_leave_the_tier_and_scenario_unknown(tmp_path: Path) -> None:
+    write(tmp_path / "tasks/a/task.toml", 'metadata = "hard"')
+    write(tmp_path / "tasks/key.json", {"a": "slow-query"})
+    add_trial(tmp_path / "job", "a", 1)
+    assert [(trial.tier, trial.scenario) for trial in board(tmp_path / "job").trials] == [("unknown", "a")]

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+INTERRUPTED = 130
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 RecordingName = Annotated[
     str, typer.Argument(metavar="REC", help="A recording's folder, or a scenario's name for its newest verified run.")

@@ -47,8 +47,8 @@ def clean(
     if cluster:
         from faultreel.runtimes.kubernetes.cluster import delete_cluster
 
-        delete_cluster()
-        removed.append("the kind cluster")
+        if delete_cluster():
+            removed.append("the kind cluster")
     removed += sweep()
     if as_json:
         print_json({"cleaned": removed})

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faultreel.cli.common import AsJson, print_json
+from faultreel.cli.common import INTERRUPTED, AsJson, print_json
 from faultreel.errors import BadInput
 
 if TYPE_CHECKING:
     from faultreel.spec.loading import Spec
     from faultreel.workflows.record import Outcome
 
-INTERRUPTED = 130
 
 RuntimeOption = Annotated[str | None, typer.Option(metavar="local|kind", help="Where it runs. By default, local.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Recordings go to DIR/<scenario>/<run>.")]

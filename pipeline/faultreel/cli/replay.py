@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from faultreel.cli.common import AsJson, RecordingName, print_json
+from faultreel.cli.common import INTERRUPTED, AsJson, RecordingName, print_json
+from faultreel.errors import FaultreelError
 
 
 def replay(
@@ -31,8 +32,13 @@ def replay(
 
     original, cluster = find_recording(name), Cluster(context, allow_cluster_faults, keep)
     stopping, watched = threading.Event(), list[Progress]()
-    with watching(watched, stopping):
-        comparison = workflow.replay(original, out, cluster, without_faults, stopping, watched)
+    try:
+        with watching(watched, stopping):
+            comparison = workflow.replay(original, out, cluster, without_faults, stopping, watched)
+    except FaultreelError as error:
+        if stopping.is_set():
+            error.exit_code = INTERRUPTED
+        raise
     outcomes = {"recorded": comparison.recorded.as_json(), "replayed": comparison.replayed.as_json()}
     differences = comparison.differences
     if as_json:

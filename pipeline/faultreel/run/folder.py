@@ -63,6 +63,10 @@ def _trim(branch: Run) -> None:
 def salvage(folder: str) -> None:
     """The undo step of a killed run: keep what reached the disk, marked incomplete."""
     path = Path(folder)
-    if (path / MANIFEST).exists() and (path / "spool").exists():
+    if not (path / "spool").exists():
+        return
+    if (path / MANIFEST).exists():
         manifest = Recording.open(path).manifest
         seal(path, manifest.model_copy(update={"problems": [*manifest.problems, "the run was killed"]}))
+    else:  # the first phase would have written it
+        shutil.rmtree(path)

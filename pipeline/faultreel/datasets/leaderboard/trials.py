@@ -132,11 +132,16 @@ def _identify(folder: Path, config: _Config, dataset: Path | None) -> Trial:
     # Harbor keeps the path as typed, so it is relative to wherever it ran: usually a folder above the job.
     places = [dataset / path.name] if dataset else [base / path for base in (*folder.resolve().parents, Path.cwd())]
     task = next((place for place in places if (place / "task.toml").is_file()), places[0])
-    tier = _document(task / "task.toml", tomllib.loads).get("metadata", {}).get("difficulty", UNKNOWN)
-    scenario = _document(task.parent / "key.json", json.loads).get(path.name, {}).get("scenario", path.name)
+    tier = _section(_document(task / "task.toml", tomllib.loads), "metadata").get("difficulty", UNKNOWN)
+    scenario = _section(_document(task.parent / "key.json", json.loads), path.name).get("scenario", path.name)
     agent = config.agent
     model = f"{agent.model_name} ({agent.name})" if agent.model_name else agent.name or UNKNOWN
     return Trial(str(folder), model, path.name, str(scenario), str(tier))
+
+
+def _section(document: dict[str, Any], key: str) -> dict[str, Any]:
+    section = document.get(key)
+    return section if isinstance(section, dict) else {}
 
 
 def _document(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:

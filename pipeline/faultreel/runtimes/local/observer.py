@@ -68,8 +68,11 @@ class Observer:
         reading = self._last.setdefault(replica, _Reading(replica.started))
         with contextlib.suppress(FileNotFoundError), replica.child.output.open("rb") as file:
             file.seek(reading.output_read)
-            lines = file.read(_MAX_OUTPUT).rpartition(b"\n")[0]
-            reading.output_read += len(lines) + bool(lines)
+            fresh = file.read(_MAX_OUTPUT)
+            lines = fresh[: fresh.rfind(b"\n") + 1]
+            if not lines and len(fresh) == _MAX_OUTPUT:  # waiting for this line's end would hide all that follows
+                lines = fresh
+            reading.output_read += len(lines)
             whose = {"time_ns": time.time_ns(), "service": replica.entity, "instance": replica.name}
             rows = [
                 whose | {"version": replica.version, "severity": severity_of(line), "body": line}
