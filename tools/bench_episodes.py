@@ -96,7 +96,7 @@ def speed(library: Library, places: list[str]) -> dict[str, Any]:
     cold = in_process(library, games(library, 100, 1))
     in_process(library, games(library, 3000, 1000))
     warm = [in_process(library, games(library, 1000, 10_000 * each)) for each in range(1, ROUNDS + 1)]
-    serve = ("-c", "from faultreel.cli.main import main; main()", "serve", "--port", "0", *places)
+    serve = ("-m", "faultreel", "serve", "--port", "0", *places)
     with server(*serve) as (ours, process), server("-c", EMPTY_SERVER) as (empty, _):
         asyncio.run(crowd(ours, games(library, CLIENTS * 40, 1000)))
         memory = process.memory_info().rss

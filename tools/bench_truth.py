@@ -79,7 +79,7 @@ def record_next(folder: Path, scenarios: list[str], options: list[str]) -> None:
     command = ["record", scenario, "--seed", str(attempt.seed), "--out", str(folder / attempt.name), *options]
     started = time.monotonic()
     with (folder / f"{attempt.name}.log").open("w", encoding="utf-8") as output:
-        program = [sys.executable, "-c", "from faultreel.cli.main import main; main()"]
+        program = [sys.executable, "-m", "faultreel"]
         attempt.exit_code = subprocess.run([*program, *command], stdout=output, stderr=output, check=False).returncode
     attempt.wall_seconds = round(time.monotonic() - started, 1)
     log(folder, attempt)
@@ -109,9 +109,7 @@ def score_recording(recording: Recording, score: Score) -> None:
     score.problems += [f"{gate.name}: {gate.detail}" for gate in verdict.open_gates]
     measurement, expect = measure(recording), expectation(recording)
     score.agrees = not against_expect(measurement.chain, expect)
-    score.origin_first = bool(expect) and [each.entity for each in measurement.candidates[:1]] == [
-        expect and expect.origin
-    ]
+    score.origin_first = expect is not None and any(each.entity == expect.origin for each in measurement.candidates[:1])
     edges = measurement.chain.edges if measurement.chain else []
     score.edges, score.optional_edges = len(edges), sum(not edge.required for edge in edges)
     if verdict.verified and measurement.chain:

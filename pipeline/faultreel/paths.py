@@ -14,3 +14,8 @@ def cache_dir() -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("FAULTREEL_CACHE") or user_cache_path("faultreel")).absolute()
+
+
+def is_shipped(path: Path) -> bool:
+    """Whether it came with an installed copy, in which nothing is ever written."""
+    return BUNDLED.name == "bundled" and path.resolve().is_relative_to(BUNDLED)

@@ -7,7 +7,6 @@ import pytest
 
 from faultreel.datasets.audit.audit import Audit, ScriptScore, audit_dataset
 from faultreel.datasets.audit.report import describe
-from faultreel.datasets.audit.tiers import task_tier
 from faultreel.errors import BadInput
 from support.small_task import BACKENDS, CULPRIT, at, write_small_task
 
@@ -58,10 +57,10 @@ def test_guessing_every_edge_passes_only_without_precision(tmp_path: Path) -> No
 
 
 def test_a_tier_rises_as_scripts_stop_solving_the_task(tmp_path: Path) -> None:
-    assert task_tier(write_small_task(tmp_path / "walked-to", "alpha")) == "easy"
+    assert audit_dataset(write_small_task(tmp_path / "walked-to", "alpha")).tasks[0].tier == "easy"
     task = write_small_task(tmp_path / "off-the-map")
     edit(task / "tests/ground_truth.json", '{"from": "api", "to": "edge"}', '{"from": "gamma", "to": "omega"}')
-    assert task_tier(task) == "hard"
+    assert audit_dataset(task).tasks[0].tier == "hard"
 
 
 @pytest.mark.parametrize(

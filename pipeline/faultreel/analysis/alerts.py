@@ -55,8 +55,7 @@ class Readings:
 
     @property
     def breached(self) -> Mask:
-        above, below = self.rule.above, self.rule.below
-        return self.values > above if above is not None else self.values < (below or 0)
+        return self.values > self.rule.threshold if self.rule.above is not None else self.values < self.rule.threshold
 
     @property
     def worst(self) -> float:
@@ -65,7 +64,7 @@ class Readings:
 
     def alert(self) -> Alert | None:
         """The first moment at which the value has been past the threshold for the rule's `for`."""
-        needed = int(np.ceil(self.rule.hold)) + 1
+        needed = self.rule.breaches_to_fire
         held = np.flatnonzero(pd.Series(self.breached).rolling(needed).sum() == needed)
         return Alert(self.rule, self.first_ns + int(held[0]) * SECOND, self.values[held[0]]) if len(held) else None
 
@@ -80,8 +79,8 @@ def value_text(rule: AlertRule, value: float) -> str:
 
 
 def threshold_text(rule: AlertRule) -> str:
-    side, limit = (">", rule.above) if rule.above is not None else ("<", rule.below or 0)
-    return f"{side} {value_text(rule, limit)} for {rule.hold:g}s"
+    side = ">" if rule.above is not None else "<"
+    return f"{side} {value_text(rule, rule.threshold)} for {rule.hold:g}s"
 
 
 def paging_alert(recording: Recording) -> Alert | None:

@@ -7,10 +7,11 @@ from pydantic import model_validator
 
 from faultreel.analysis.alerts import paging_alert
 from faultreel.analysis.chain import Chain, disagreements
-from faultreel.analysis.files import is_installed, save
+from faultreel.analysis.files import save
 from faultreel.analysis.label_text import is_untouched_draft, render_draft, signed
 from faultreel.analysis.measurement import measure
 from faultreel.errors import BadInput, Refused
+from faultreel.paths import is_shipped
 from faultreel.recording.store import Recording
 from faultreel.spec.fields import Lower, Model, plain_key, suggestion
 from faultreel.spec.reading import Document, Problem, read_document, read_text
@@ -77,7 +78,7 @@ def accept_label(recording: Recording, name: str, *, person: bool) -> Label:
     path, label = recording.folder / LABEL, current_label(recording)
     if not name.strip():
         raise BadInput("The name of who accepts the label is empty. Give one.")
-    if is_installed(path):
+    if is_shipped(path):
         raise BadInput(f"{recording.folder} came with Faultreel, and is never changed. Copy it, and label the copy.")
     if label.status == "hand-labelled" and not person:
         raise Refused(f"{path} is hand-labelled by {label.by}, and a model doesn't replace that. Leave it as it is.")

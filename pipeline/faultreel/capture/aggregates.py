@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from faultreel.capture.otlp.columns import Numbers
 from faultreel.capture.outline import Coded, Outline
-from faultreel.recording.schemas import ROOT, SCHEMAS, SECOND
+from faultreel.recording.schemas import MILLISECOND, ROOT, SCHEMAS, SECOND
 
 _DEEPEST_NESTING = 64  # also ends the walk up parents that form a loop
 
@@ -67,7 +67,7 @@ def _per_second(spans: Outline, names: pa.Array, side: str, rows: Numbers, entit
             "entity": entity,
             "peer": peer,
             "error": spans.error[rows],
-            "ms": (end - spans.start[rows]) / 1e6,
+            "ms": (end - spans.start[rows]) / MILLISECOND,
         }
     )
     groups = frame.group_by(["second", "entity", "peer"], use_threads=False).aggregate(

@@ -5,10 +5,8 @@ from typing import Annotated
 
 import typer
 
-from faultreel.cli.common import AsJson, print_json
-from faultreel.cli.record import INTERRUPTED, Jobs, Out, RuntimeOption
+from faultreel.cli.common import INTERRUPTED, TARGET_HELP, AsJson, Jobs, Out, RuntimeOption, print_json
 
-_TARGET_HELP = "A bundled target's name, or the path of a target file."
 Folder = Annotated[Path, typer.Option(metavar="DIR", help="Where scenarios are kept.")]
 
 
@@ -19,7 +17,7 @@ def new(
     fault: Annotated[str, typer.Option(metavar="pause|kill|delay|cut|commit")] = "pause",
     difficulty: Annotated[str, typer.Option(metavar="easy|medium|hard")] = "medium",
     distractors: Annotated[int, typer.Option(min=0, help="Innocent commits.")] = 12,
-    target: Annotated[str | None, typer.Option(help=_TARGET_HELP)] = None,
+    target: Annotated[str | None, typer.Option(help=TARGET_HELP)] = None,
     folder: Folder = Path("faults"),
 ) -> None:
     """Write a scenario: one that records as it stands, or a start for services of your own."""
@@ -57,7 +55,7 @@ def patch(
 def sweep(
     services: Annotated[str, typer.Option(metavar="A,B,C", help="By default, all that a request depends on.")] = "",
     faults: Annotated[str, typer.Option(metavar="KINDS")] = "pause,kill,delay,cut",
-    target: Annotated[str, typer.Option(help=_TARGET_HELP)] = "shop",
+    target: Annotated[str, typer.Option(help=TARGET_HELP)] = "shop",
     runtime: RuntimeOption = None,
     folder: Folder = Path("faults"),
     out: Out = Path("recorded"),

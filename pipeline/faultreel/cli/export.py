@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from faultreel.cli.common import AsJson, print_json
+from faultreel.cli.common import DEFAULT_BUDGET, AsJson, KeepPrivate, print_json
 
 
 def export(
@@ -18,11 +18,9 @@ def export(
     ] = None,
     budget: Annotated[
         str, typer.Option(metavar="SIZE", help="The most that a task's workdir holds, or full.")
-    ] = "256KB",
+    ] = DEFAULT_BUDGET,
     rename: Annotated[bool, typer.Option("--rename", help="Give the entities other names.")] = False,
-    keep_private: Annotated[
-        bool, typer.Option("--keep-private", help="Leave secrets and personal data as they were recorded.")
-    ] = False,
+    keep_private: KeepPrivate = False,
     as_json: AsJson = False,
 ) -> None:
     """Write Harbor tasks, dataset.toml and job configs, and print their audit."""

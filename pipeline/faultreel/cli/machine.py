@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from faultreel.cli.common import AsJson, print_json
-from faultreel.cli.record import RuntimeOption
+from faultreel.cli.common import TARGET_HELP, AsJson, RuntimeOption, print_json
 
 
 def doctor(runtime: RuntimeOption = None, as_json: AsJson = False) -> None:
@@ -25,7 +24,7 @@ def doctor(runtime: RuntimeOption = None, as_json: AsJson = False) -> None:
 
 def prepare(
     runtime: RuntimeOption = None,
-    target: Annotated[str, typer.Option(help="A bundled target's name, or the path of a target file.")] = "shop",
+    target: Annotated[str, typer.Option(help=TARGET_HELP)] = "shop",
 ) -> None:
     """Download all that runs need, so that they need no network."""
     from faultreel.runtimes.registry import runtime_class

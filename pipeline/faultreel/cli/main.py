@@ -57,9 +57,8 @@ for command in (
     machine.clean,
 ):
     # Given outright, a summary is wrapped rather than cut short.
-    app.command(command.__name__.rstrip("_"), short_help=(command.__doc__ or "").partition(". ")[0].rstrip(".") + ".")(
-        command
-    )
+    summary = (command.__doc__ or "").partition(". ")[0].rstrip(".") + "."
+    app.command(command.__name__.rstrip("_"), short_help=summary)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -7,17 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faultreel.cli.common import INTERRUPTED, AsJson, print_json
+from faultreel.cli.common import DEFAULT_BUDGET, INTERRUPTED, AsJson, Jobs, Out, RuntimeOption, print_json
 from faultreel.errors import BadInput
 
 if TYPE_CHECKING:
     from faultreel.spec.loading import Spec
     from faultreel.workflows.record import Outcome
-
-
-RuntimeOption = Annotated[str | None, typer.Option(metavar="local|kind", help="Where it runs. By default, local.")]
-Out = Annotated[Path, typer.Option(metavar="DIR", help="Recordings go to DIR/<scenario>/<run>.")]
-Jobs = Annotated[int, typer.Option(min=1, help="Scenarios at once. Allow two cores for each.")]
 
 
 class Profile(StrEnum):
@@ -37,7 +32,9 @@ def record(
     ] = None,
     out: Out = Path("recorded"),
     profile: Annotated[Profile, typer.Option(case_sensitive=False, help="long: an 11-minute run.")] = Profile.default,
-    budget: Annotated[str, typer.Option(metavar="SIZE", help="The most that the task holds, or full.")] = "256KB",
+    budget: Annotated[
+        str, typer.Option(metavar="SIZE", help="The most that the task holds, or full.")
+    ] = DEFAULT_BUDGET,
     control: Annotated[bool, typer.Option(help="Without a control, a recording can't be verified.")] = True,
     jobs: Jobs = 1,
     context: Annotated[str | None, typer.Option(help="A kubeconfig context to use in place of kind.")] = None,

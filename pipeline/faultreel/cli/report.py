@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from faultreel.cli.common import AsJson, print_json
+from faultreel.cli.common import AsJson, KeepPrivate, print_json
 
 
 def report(
@@ -14,9 +14,7 @@ def report(
         Path | None,
         typer.Option(metavar="FILE", help="By default REC/report.html, or reports/index.html for several recordings."),
     ] = None,
-    keep_private: Annotated[
-        bool, typer.Option("--keep-private", help="Leave secrets and personal data as they were recorded.")
-    ] = False,
+    keep_private: KeepPrivate = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a page that shows where an incident began, how it spread, and the proof."""

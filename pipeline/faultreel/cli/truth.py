@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from faultreel.cli.common import AsJson, RecordingName, print_json
+from faultreel.cli.common import DEFAULT_BUDGET, AsJson, RecordingName, print_json
 from faultreel.errors import BadInput
 
 
@@ -39,7 +39,9 @@ def label(
 
 def verify(
     name: RecordingName,
-    budget: Annotated[str, typer.Option(metavar="SIZE", help="The size of the task to check, or full.")] = "256KB",
+    budget: Annotated[
+        str, typer.Option(metavar="SIZE", help="The size of the task to check, or full.")
+    ] = DEFAULT_BUDGET,
     as_json: AsJson = False,
 ) -> None:
     """Run every gate on a recording, and say what to change where one fails."""

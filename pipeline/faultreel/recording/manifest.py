@@ -53,6 +53,15 @@ class RunInfo(BaseModel):
     machine_busy: float | None = None
     alone: bool = True
 
+    @property
+    def extent(self) -> Window:
+        """All its phases together. Empty if none began."""
+        windows = self.phases.values()
+        return Window(
+            start_ns=min((each.start_ns for each in windows), default=0),
+            end_ns=max((each.end_ns for each in windows), default=0),
+        )
+
 
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION

@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 SECOND = 1_000_000_000
+MILLISECOND = 1e6
 ROOT = -1  # parent_row of a span that has no parent; link_row of one whose link leads nowhere
 MISSING = -2  # parent_row of a span whose parent is not in the run
 

@@ -17,10 +17,11 @@ from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
 from faultreel.recording.manifest import FORMAT_VERSION, Manifest, RunInfo
 from faultreel.recording.schemas import SCHEMAS
+from faultreel.recording.writing import replace_file
 
 M = TypeVar("M", bound=BaseModel)
 
-MANIFEST = "manifest.json"
+MANIFEST, HISTORY, VERDICT = "manifest.json", "history.bundle", "verdict.json"
 _RESTORE = "Restore it from a copy, or record or import it again."
 _LONG_AND_REPEATED = ("resource", "envelope")
 _FEW_VALUES = (
@@ -124,7 +125,7 @@ class Recording:
     def verified(self) -> bool:
         """Whether the last `faultreel verify` passed it."""
         try:
-            return json.loads((self.folder / "verdict.json").read_bytes())["verified"] is True
+            return json.loads((self.folder / VERDICT).read_bytes())["verified"] is True
         except (OSError, ValueError, LookupError, TypeError):
             return False
 
@@ -145,11 +146,10 @@ def run_folder(recording_folder: Path, run: str) -> Path:
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Write the manifest in one step, with the checksums of the tables and the history as they are now."""
     files = [file for run in manifest.runs for file in run_folder(folder, run).glob("*.parquet")]
-    files += folder.glob("history.bundle")
+    files += folder.glob(HISTORY)
     checksums = {file.relative_to(folder).as_posix(): _checksum(file) for file in sorted(files)}
-    draft = folder / f".{MANIFEST}"
-    draft.write_text(manifest.model_copy(update={"checksums": checksums}).model_dump_json(indent=2) + "\n", "utf-8")
-    draft.replace(folder / MANIFEST)
+    summed = manifest.model_copy(update={"checksums": checksums})
+    replace_file(folder / MANIFEST, summed.model_dump_json(indent=2) + "\n")
 
 
 def recorded_runs() -> dict[str, list[Path]]:
@@ -185,8 +185,8 @@ def find_recording(name_or_path: Path | str) -> Recording:
 def _age(manifest: Path) -> int:
     """By the recorded clock, since a copy or a checkout changes the times of files."""
     try:
-        return -min(window.start_ns for window in _read_manifest(manifest.parent).runs["incident"].phases.values())
-    except (BadInput, KeyError, ValueError):
+        return -_read_manifest(manifest.parent).runs["incident"].extent.start_ns
+    except (BadInput, KeyError):
         return 0
 
 

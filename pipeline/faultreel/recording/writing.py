@@ -1,5 +1,6 @@
-"""Writing tables, and putting a whole folder in place at once."""
+"""Writing tables, and putting a file or a whole folder in place at once."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -55,6 +56,16 @@ def _leaves(path: str, kind: pa.DataType) -> list[str]:
     if pa.types.is_struct(kind):
         return [leaf for field in kind for leaf in _leaves(f"{path}.{field.name}", field.type)]
     return [path]
+
+
+def replace_file(path: Path, text: str) -> None:
+    """In one step, so that a reader, or a run that is killed, finds the old text or the new."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(text.encode())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from faultreel.analysis.label import Label, current_label, differences
 from faultreel.analysis.measurement import measure
 from faultreel.errors import BadInput
 from faultreel.recording.schemas import SECOND
-from faultreel.recording.store import Recording, Run
+from faultreel.recording.store import VERDICT, Recording, Run
 from faultreel.tasks.layout import clip
 from faultreel.tasks.scrubbing.host import HOME_FOLDER
 from faultreel.tasks.scrubbing.private import Redactor
@@ -20,7 +20,7 @@ from faultreel.tasks.scrubbing.scrubber import Disguise, Scrubber
 from faultreel.tasks.window import fingerprint
 from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.run_gates import is_measurable
-from faultreel.verification.verdict import VERDICT, Verdict
+from faultreel.verification.verdict import Verdict
 
 _SHORT_CHAIN = 6
 _LOOKAHEAD = 4000  # read past a cut, so that a secret which lies across it is still recognised
@@ -97,10 +97,8 @@ class Story:
         if self.verdict is None:
             return False
         contradicted = self.verdict.exportable and bool(self.differences) and not self.label.overrules
-        return contradicted or (self.verdict.label_status, self.verdict.labelled_by) != (
-            self.label.status,
-            self.label.by,
-        )
+        same_author = (self.verdict.label_status, self.verdict.labelled_by) == (self.label.status, self.label.by)
+        return contradicted or not same_author
 
     @property
     def standing(self) -> Standing:
@@ -135,7 +133,7 @@ class Story:
 def onset_of(run: Run) -> int:
     """Runs are compared by time since this. One that was cut short before its onset counts from its end."""
     phases = run.info.phases
-    return phases["incident"].start_ns if "incident" in phases else max((w.end_ns for w in phases.values()), default=0)
+    return phases["incident"].start_ns if "incident" in phases else run.info.extent.end_ns
 
 
 def _read_verdict(recording: Recording) -> Verdict | None:

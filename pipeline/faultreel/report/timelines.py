@@ -98,8 +98,7 @@ class Timelines:
 
     def _middles(self, run: Run) -> list[float]:
         first, last = self._story.span
-        ended = max((window.end_ns for window in run.info.phases.values()), default=0)
-        last = min(last, (ended - onset_of(run)) / SECOND)
+        last = min(last, (run.info.extent.end_ns - onset_of(run)) / SECOND)
         return [(step + 0.5) * self._step for step in range(math.ceil(first / self._step), int(last // self._step))]
 
     def _read_traffic(self, run: Run) -> dict[Key, dict[str, Series]]:

@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from faultreel.analysis.chain import Evidence
+from faultreel.recording.schemas import MILLISECOND
 from faultreel.report.story import Story
 
-_MS = 1e6
 _TELLING_SPANS = 5
 _MOST_ROWS = 24
 _COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "name", "error", "peer", "trace_no", "parent_row", "link_row"]
@@ -73,7 +73,7 @@ class Waterfalls:
         window = self._story.recording.incident.info.phases["incident"]
         spans = self._spans[self._spans["start_ns"].between(window.start_ns, window.end_ns)]
         found = spans[_touches(spans, effect) & spans["trace_no"].isin(spans["trace_no"][_touches(spans, cause)])]
-        found = found.assign(ms=(found["end_ns"] - found["start_ns"]) / _MS)
+        found = found.assign(ms=(found["end_ns"] - found["start_ns"]) / MILLISECOND)
         if found["name"].eq(evidence.operation).any():
             found = found[found["name"] == evidence.operation]
         if evidence.symptom == "errors":
@@ -91,7 +91,7 @@ class Waterfalls:
             depth=depth,
             left=round(100 * (span["start_ns"] - start) / length, 1),
             width=round(100 * took / length, 1),
-            ms=took / _MS,
+            ms=took / MILLISECOND,
             error=(self._story.shown(span["status_message"], 160) or "error") if span["error"] else "",
         )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from faultreel.errors import BadInput, MachineError
-from faultreel.paths import BUNDLED
+from faultreel.paths import is_shipped
 from faultreel.recording.store import Recording
 from faultreel.report.page import render_index, render_page
 from faultreel.report.story import Story
@@ -17,8 +17,7 @@ _SIGNATURE = b'<meta name="generator" content="Faultreel">'
 
 def write_report(recording: Recording, out: Path | None = None, *, keep_private: bool = False) -> Path:
     """By default into the recording's folder; for one inside the installed package, into the current folder."""
-    shipped = BUNDLED.name == "bundled" and recording.folder.resolve().is_relative_to(BUNDLED)
-    path = _file(out or (Path() if shipped else recording.folder), REPORT)
+    path = _file(out or (Path() if is_shipped(recording.folder) else recording.folder), REPORT)
     _check(path)
     _write(path, render_page(Story(recording, keep_private)))
     return path

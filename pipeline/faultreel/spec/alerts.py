@@ -1,5 +1,6 @@
 """Alert rules, which are evaluated on the recorded data."""
 
+import math
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -23,6 +24,15 @@ class AlertRule(Model):
     window: Annotated[Duration, Field(ge=1)] = 5
     hold: Duration = Field(5, alias="for")
     severity: Annotated[Literal["high", "critical"], Lower] = "high"
+
+    @property
+    def threshold(self) -> float:
+        return self.above if self.above is not None else self.below or 0
+
+    @property
+    def breaches_to_fire(self) -> int:
+        """How many readings in a row, a second apart, span `for`."""
+        return math.ceil(self.hold) + 1
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

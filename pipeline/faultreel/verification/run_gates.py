@@ -60,8 +60,7 @@ def _missing(name: str, run: Run, every_signal: bool) -> Iterator[str]:
 
 
 def _out_of_time(name: str, run: Run) -> Iterator[str]:
-    windows = run.info.phases.values()
-    start, end = min((w.start_ns for w in windows), default=0), max((w.end_ns for w in windows), default=0)
+    start, end = run.info.extent.start_ns, run.info.extent.end_ns
     for signal, table, owner in (
         ("spans", "aggregates", "entity"),
         ("logs", "logs", "service"),

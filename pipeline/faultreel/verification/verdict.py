@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, computed_field
 
 Status = Literal["passed", "failed", "undetermined", "not applicable"]
-VERDICT = "verdict.json"
 
 
 class Outcome(NamedTuple):

@@ -3,13 +3,13 @@
 from faultreel.analysis.files import save
 from faultreel.analysis.label import Label
 from faultreel.analysis.measurement import MEASUREMENT
-from faultreel.recording.store import Recording
+from faultreel.recording.store import VERDICT, Recording
 from faultreel.tasks.workdir import DEFAULT_BUDGET
 from faultreel.verification import cause_gates, run_gates
 from faultreel.verification.agreement import chain_agrees, draft_label
 from faultreel.verification.remedy_gate import remedies_heal
 from faultreel.verification.task_gates import task_gates
-from faultreel.verification.verdict import VERDICT, Gate, Outcome, Verdict
+from faultreel.verification.verdict import Gate, Outcome, Verdict
 
 
 def verify(recording: Recording, budget: int | None = DEFAULT_BUDGET) -> Verdict:

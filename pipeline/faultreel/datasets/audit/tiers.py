@@ -1,10 +1,6 @@
 """A task's difficulty, from which scripts solve it."""
 
-from pathlib import Path
-
-from faultreel.datasets.audit.attempts import BASELINE, Attempts, attempt
-from faultreel.datasets.audit.workdir import Workdir
-from faultreel.grading.truth import read_truth
+from faultreel.datasets.audit.attempts import BASELINE, Attempts
 
 # Among so many scripts a few name the origin by luck, so tiers go by the share that pass.
 EASY_SHARE = 0.25
@@ -17,8 +13,3 @@ def tier(attempts: Attempts) -> str:
     if share >= EASY_SHARE or any(family == BASELINE for family, _ in solvers):
         return "easy"
     return "medium" if share >= MEDIUM_SHARE else "hard"
-
-
-def task_tier(task: Path) -> str:
-    """Needs only the task's workdir and truth file."""
-    return tier(attempt(Workdir(task), read_truth(task)))

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 from faultreel.datasets.audit.service_map import ServiceMap
 from faultreel.errors import BadInput
 from faultreel.grading.grader import Json
-
-WORKDIR = "environment/workdir"
+from faultreel.tasks.render import WORKDIR
 
 
 class Row(NamedTuple):

@@ -18,7 +18,7 @@ from faultreel.errors import MachineError, Refused
 from faultreel.history.plan import build_history
 from faultreel.history.repository import Repository
 from faultreel.recording.schemas import SECOND
-from faultreel.recording.store import Run
+from faultreel.recording.store import HISTORY, Run
 from faultreel.run.recorder import SETTLE_SECONDS, Conditions, new_take
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep
 from faultreel.runtimes.registry import runtime_class
@@ -75,7 +75,7 @@ class LiveSource:
         self._scratch = Path(tempfile.mkdtemp(prefix="src-"))
         held.callback(Undo("a live episode's files", remove_folder, folder=str(self._scratch)).run)
         (self._scratch / "bundle").mkdir()
-        source = Repository.source_from_bundle(recording.folder / "history.bundle", self._scratch / "bundle")
+        source = Repository.source_from_bundle(recording.folder / HISTORY, self._scratch / "bundle")
         target = recording.as_model(Target, manifest.target).model_copy(update={"folder": source, "source": "."})
         runtime_class(manifest.runtime).prepare(target)
         scenario = incident.scenario.lasting(incident=LIMIT_SECONDS, recovery=1)

@@ -15,10 +15,10 @@ def system_health(readings: Iterable[tuple[AlertRule, float, float]]) -> float:
     """From each rule's usual and present value. It is 80 at a threshold, and 50 at 2.5 times as far from the usual."""
     worst = 0.0
     for rule, usual, value in readings:
-        threshold, side = (rule.above, 1) if rule.above is not None else (rule.below or 0, -1)
+        side = 1 if rule.above is not None else -1
         start = 0 if math.isnan(usual) else usual
         if not math.isnan(value):
-            worst = max(worst, side * (value - start) / max(side * (threshold - start), 1e-9) - _TOLERATED)
+            worst = max(worst, side * (value - start) / max(side * (rule.threshold - start), 1e-9) - _TOLERATED)
     return round(max(FLOOR, 100 / (1 + float(worst) / 2)), 1)
 
 

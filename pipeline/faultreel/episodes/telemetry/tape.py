@@ -1,6 +1,5 @@
 """A stretch of a run as frames: one for each second, holding what could be known by then."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
@@ -37,7 +36,7 @@ class Tape:
         """`last` is the second of the epoch at which it ends."""
         self.last, self.layout, self.baseline = last, layout, baseline
         self.tables = Tables(run)
-        start = min(window.start_ns for window in run.info.phases.values())
+        start = run.info.extent.start_ns
         whole = replace(run, info=RunInfo(phases={"all": Window(start_ns=start, end_ns=last * SECOND)}))
         self.paging = [readings(whole, rule, "all") for rule in layout.paging]
         self.warnings = [readings(whole, rule, "all") for rule in layout.warnings]
@@ -99,12 +98,10 @@ class Frame:
         return self.second - values.first_ns // SECOND
 
     def _fires(self, values: Readings) -> bool:
-        end, needed = self._index(values) + 1, math.ceil(values.rule.hold) + 1
+        end, needed = self._index(values) + 1, values.rule.breaches_to_fire
         return end >= needed and bool(values.breached[end - needed : end].all())
 
     def _firing(self, values: Readings, severity: str) -> Firing:
-        alert, text = (
-            Alert(values.rule, self.second * SECOND, values.values[self._index(values)]),
-            self.layout.slots.text,
-        )
+        alert = Alert(values.rule, self.second * SECOND, values.values[self._index(values)])
+        text = self.layout.slots.text
         return Firing(text(alert.entity), text(values.rule.name), text(alert.summary), severity)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from faultreel.episodes.aliases import marked_pid
 from faultreel.episodes.telemetry.tables import Row
 from faultreel.episodes.telemetry.tape import RECENT_SECONDS, Frame
+from faultreel.recording.schemas import MILLISECOND
 
 _TRACE_SECONDS, _TRACE_LINES = 20, 30
 
@@ -132,7 +133,7 @@ def _span_lines(frame: Frame, children: dict[int, list[Row]], parent: int, depth
         if scrubber.shows(row["service"]) and scrubber.shows(row["peer"]) and not scrubber.hides_span(row["name"]):
             who = f"{row['service']} -> {row['peer']}" if row["peer"] else row["service"]
             failure = f" ERROR {scrubber.text(row['status_message'])}" if row["error"] else ""
-            milliseconds = (row["time_ns"] - row["start_ns"]) / 1e6
+            milliseconds = (row["time_ns"] - row["start_ns"]) / MILLISECOND
             yield f"{'  ' * depth}{who}: {scrubber.text(row['name'])} {milliseconds:.0f} ms{failure}"
             yield from _span_lines(frame, children, row["row"], depth + 1)
 
