@@ -83,6 +83,7 @@ load: {rate: 6, weights: {veiw: 1}}
         (GOOD.replace("target.yaml", "shopp"), "did you mean 'shop'?"),
         (GOOD + "commits: [change.patch]\n", "two patches conflict"),
         ("target: target.yaml\nchanges: [{kind: flag, name: bulk-quantty, value: 1}]", "'bulk-quantity'"),
+        (GOOD + "noise: [{kind: pause, service: cart, for: 5}, {kind: pause, service: cart, at: 2}]", "overlaps"),
         ("a: [1", "not valid YAML"),
         ("", "keys with values"),
         ("a: " + "[" * 200 + "]" * 200, "nests deeper"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -156,10 +157,27 @@ def _problems_of_the_whole(document: Document, spec: Spec, phases: dict[str, flo
     for text in scenario.severity:
         if not any(text in line for line in added):
             yield document.problem(("severity", text), "no patch adds this text; copy it from a + line of the culprit")
+    yield from _overlaps(document, scenario)
     if scenario.expect and not scenario.faults:
         yield document.problem(("expect",), "there is no fault to cause this; add 'faults' or remove 'expect'")
     if scenario.faults and not (scenario.alerts or spec.target.alerts):
         yield document.problem(("faults",), "nothing could page; add 'alerts' here or to the target")
+
+
+def _overlaps(document: Document, scenario: Scenario) -> Iterator[Problem]:
+    """Two actions of one kind can't hold one place at once: undoing either would undo both."""
+    keys = {"fault": "faults", "change": "changes", "noise": "noise"}
+    for (role, first), (later_role, later) in combinations(scenario.timeline, 2):
+        same = (first.kind, first.places, getattr(first, "name", "")) == (
+            later.kind,
+            later.places,
+            getattr(later, "name", ""),
+        )
+        overlap = first.lasts is None or later.at < first.at + first.lasts
+        undone = "fault" in (role, later_role) or first.lasts is not None or later.lasts is not None
+        if same and overlap and undone and first.kind not in ("deploy", "delete-pod"):
+            place = (keys[later_role], getattr(scenario, keys[later_role]).index(later))
+            yield document.problem(place, f"it overlaps another {first.kind} there; end the earlier one with 'for'")
 
 
 def _missing_link(spec: Spec, link: Link) -> str | None:
