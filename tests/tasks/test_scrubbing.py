@@ -19,6 +19,7 @@ from faultreel.tasks.scrubbing.renaming import Renaming
 from faultreel.tasks.scrubbing.scrubber import Disguise
 from faultreel.tasks.window import stamp
 from faultreel.tasks.workdir import Files, build_workdir
+from support import otlp
 from support.simulated_incident import LABEL, ONSET, REVERT, SERVICES, simulate
 
 CAPTURES = Path(__file__).resolve().parents[3] / "shared/data/otlp"
@@ -210,6 +211,20 @@ def test_an_import_of_logs_alone_still_renders(tmp_path: Path) -> None:
 def test_a_planted_leak_refuses_the_task(tmp_path: Path, planted: str) -> None:
     with pytest.raises(Refused, match="would leak"):
         render_task(simulate(tmp_path, logged(planted)), LABEL, 30_000)
+
+
+def test_an_import_that_speaks_of_fault_injection_is_reworded(tmp_path: Path) -> None:
+    bodies = ["Fault injection is disabled", "no injected_errors", "using the default injector"]
+    lines = [{"timeUnixNano": str(otlp.START + 9 * 10**9), "body": {"stringValue": body}} for body in bodies]
+    tags = {"envoy.fault.injected": "false"}
+    spans = [otlp.span(n + 1, "fault-injector", trace=n + 1, at=n / 5, tags=tags) for n in range(100)]
+    recording = otlp.imported(tmp_path, otlp.traces(*spans), otlp.logs(*lines))
+    files = build_workdir(recording, None)
+
+    assert find_leaks(recording, files) == []
+    shown = {json.loads(line)["msg"] for line in files["logs.ndjson"].splitlines()}
+    assert shown == {"redacted is disabled", "no redacted", "using the default injector"}
+    assert "redacted" in {entity["name"] for entity in json.loads(files["service_map.json"])["services"]}
 
 
 def test_the_scan_covers_names_escapes_and_times(recording: Recording, files: Files) -> None:

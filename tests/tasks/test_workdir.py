@@ -69,6 +69,16 @@ def test_the_task_ends_before_the_revert_and_hides_the_onset(files: Files) -> No
     assert len(json.loads(files["events.json"])["events"]) == 1
 
 
+def test_a_small_task_lists_a_dozen_commits(tmp_path: Path) -> None:
+    change = {"author": "team-web", "service": "web", "message": "Tidy up. " * 9, "diff": "+pass\n" * 300}
+    commits = [{"sha": f"{n:040x}", "time_ns": ONSET - n, "files": ["services/web.py"], **change} for n in range(14)]
+    files = build_workdir(simulate(tmp_path, {"commits": commits}), 24_000)
+
+    listed = {commit["sha"] for commit in json.loads(files["context/commits.json"])["commits"]}
+    assert listed >= {commit["sha"] for commit in commits}
+    assert size_of(files) <= 24_000 and missing_evidence(files, CHAIN) == []
+
+
 def test_pattern_counts_are_of_the_recording_not_the_sample(recording: Recording, workdir: Workdir) -> None:
     patterns = json.loads(workdir.files(20_000)["patterns.json"])
     logs = recording.incident.frame("logs", ["time_ns", "severity"])

@@ -47,14 +47,14 @@ class Context:
         changes = [row for row in changes if not self._is_hidden(row["entity"], row["key"])]
         return _file(self._heading(changes), "changes", map(self._flag, reversed(changes)), allowance)
 
-    def commits(self, allowance: float) -> bytes:
-        """Diffs shrink before any commit goes; then the deployed ones stay, and the newest."""
+    def commits(self, allowance: float, at_most: float) -> bytes:
+        """Diffs shrink to fit `allowance`. Only past `at_most` do commits go: the deployed stay, and the newest."""
         deployed = {change["commit"] for change in self._rows("changes")}
         commits = sorted(self._rows("commits"), key=lambda commit: (commit["sha"] not in deployed, -commit["time_ns"]))
         commits = commits[:_MOST_COMMITS]
         heading = {"repo": "application", "branch": "main", **self._heading(commits)}
-        room = allowance - len(document(heading, commits=[]))
         for context, length in _DIFF_SIZES:
+            room = (allowance if length else at_most) - len(document(heading, commits=[]))
             kept = fit((self._commit(commit, context, length) for commit in commits), room)
             if len(kept) == len(commits):
                 break

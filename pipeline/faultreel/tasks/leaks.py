@@ -7,12 +7,10 @@ from pathlib import Path
 
 from faultreel.recording.store import Recording
 from faultreel.tasks.scrubbing.host import HOME_FOLDER
-from faultreel.tasks.scrubbing.rules import any_of, rules_for, whole_words
+from faultreel.tasks.scrubbing.rules import INJECTION, any_of, rules_for, whole_words
 from faultreel.tasks.window import NEVER, first_revert, stamp
 
-_INJECTOR = any_of(
-    [r"faultreel", r"(fault|failure)[-_ ]?inject", r"inject(ed|ing)[-_ ](fault|failure|delay|latency|error)"]
-)
+_INJECTOR = any_of(["faultreel", INJECTION.pattern])
 # Ordinary words in a team's own telemetry, but in a recorded run they come from the scenario.
 _STAGECRAFT = any_of([r"\bculprit(?!_commit)", *whole_words(["distractor", "injector", "chaos", "link_proxy"])])
 _TIMES = re.compile(r'(?:"(?:timestamp|start|first_seen|fired_at)": ?"|^)(\d{4}-[\d-]+T[\d:]{8})(\.\d{3})?Z', re.M)

@@ -73,9 +73,9 @@ class Workdir:
         def left(share: float) -> float:
             return math.inf if budget is None else share * max(budget - size_of(files), 0)
 
-        files["context/deploys.json"] = self._context.deploys(left(0.1))
+        files["context/deploys.json"] = self._context.deploys(left(0.12))
         files["context/flags.json"] = self._context.flags(left(0.05))
-        files["context/commits.json"] = self._context.commits(left(0.2))
+        files["context/commits.json"] = self._context.commits(left(0.2), at_most=left(0.3))
         files["events.json"] = self._context.events(left(0.06))
         files["patterns.json"] = self._logs.patterns(left(0.08))
         files["metrics.csv"] = self._metrics.within(left(0.38))

@@ -14,6 +14,9 @@ def evidence_problems(truth: Truth, workdir: Workdir) -> list[str]:
 
     def edge(cause: str, effect: str) -> Edge:
         # A truth file doesn't give an edge's kind. Only a shared resource can harm what the map doesn't join it to.
+        if graph.has_edge(cause, effect) and not graph.has_edge(effect, cause):
+            is_queue = workdir.map.services.get(effect, {}).get("kind") == "queue"
+            return Edge(cause=cause, effect=effect, kind="backlog" if is_queue else "load")
         is_service = workdir.map.services.get(cause, {}).get("kind", "service") == "service"
         return Edge(cause=cause, effect=effect, kind="call" if is_service else "shared")
 

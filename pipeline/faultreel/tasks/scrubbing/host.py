@@ -1,7 +1,7 @@
 """Traces of the machine that made a recording, and of the recorder. Only the text decides, never today's machine."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import count
 
 HOME_FOLDER = re.compile(r"(?:(?<![\w.:/-])|(?<=file://))(?:/home/|/Users/|[A-Za-z]:\\+Users\\+)([\w.-]+)(?=[/\\])")
@@ -23,12 +23,12 @@ def plain_name(entity: str) -> str:
     return "_" + name if name.startswith(("=", "+", "-", "@")) else name
 
 
-def distinct_names(entities: Collection[str]) -> dict[str, str]:
+def distinct_names(entities: Collection[str], reword: Callable[[str], str] = str) -> dict[str, str]:
     """Plain names that the grader, which ignores letter case, can tell apart."""
     taken = {entity.lower() for entity in entities}
     names: dict[str, str] = {}
     for entity in sorted(entities):
-        name = plain_name(entity)
+        name = plain_name(reword(entity))
         if name.lower() in names:
             name = next(
                 other for number in count(2) if (other := f"{name}-{number}").lower() not in taken | names.keys()

@@ -15,6 +15,11 @@ from faultreel.recording.store import Recording, Run
 from faultreel.spec.target import Scrub, Target, load_target
 from faultreel.tasks.scrubbing.host import HOME_FOLDER
 
+INJECTION = re.compile(
+    r"(?:(?<!de)fault|failure)[\W_]?inject(?:ion|or|ed|ing)?s?"
+    r"|inject(?:ed|ing)[\W_](?:fault|failure|delay|latency|error)s?",
+    re.IGNORECASE,
+)
 _FLAG_CONVENTION = r"feature[_.]flag"
 _FLAG_NAME_KEYS = ("feature_flag.key", "feature_flag_key")
 _NOBODY_IN_PARTICULAR = {"root", "app", "node", "user", "admin", "nobody", "nonroot", "service", "worker", "runner"}

@@ -8,7 +8,7 @@ from faultreel.tasks.layout import clip
 from faultreel.tasks.scrubbing.host import distinct_names, plain_name, without_host
 from faultreel.tasks.scrubbing.private import Redactor
 from faultreel.tasks.scrubbing.renaming import Renaming
-from faultreel.tasks.scrubbing.rules import rules_for
+from faultreel.tasks.scrubbing.rules import INJECTION, rules_for
 from faultreel.tasks.window import fingerprint
 
 LINE_LENGTH = 240
@@ -29,9 +29,9 @@ class Scrubber:
         self.rules = rules_for(recording)
         seed = fingerprint(recording)
         self._redactor = Redactor(seed, self.rules.entities) if disguise.redact else None
-        self._names = distinct_names(self.rules.entities)
-        self._renaming = Renaming(self._names.values(), seed) if disguise.rename else None
         self._imported = recording.manifest.source == "imported"
+        self._names = distinct_names(self.rules.entities, self._without_injection)
+        self._renaming = Renaming(self._names.values(), seed) if disguise.rename else None
         self.text = cache(self._text)
         self.name = cache(self._name)
         self.attribute = cache(self._attribute)
@@ -66,7 +66,11 @@ class Scrubber:
     def _reworded(self, text: str) -> str:
         for pattern, replacement in self.rules.rewrites:
             text = pattern.sub(replacement, text)
-        return text
+        return self._without_injection(text)
+
+    def _without_injection(self, text: str) -> str:
+        """An import can't be recorded again in other words. In a recorded run they are a leak, and refuse the task."""
+        return INJECTION.sub("redacted", text) if self._imported else text
 
     def _renamed(self, text: str) -> str:
         return self._renaming.text(text) if self._renaming else text

@@ -1,0 +1,95 @@
+"""The evidence check on real recordings: it finds their chains, and refuses decoys."""
+
+import json
+from dataclasses import dataclass, replace
+
+import pytest
+
+from faultreel.analysis.chain import Chain, Edge
+from faultreel.analysis.measurement import measure
+from faultreel.recording.store import Recording
+from faultreel.tasks.evidence import missing_evidence
+from faultreel.tasks.workdir import Files, build_workdir
+from support.stored import RECORDINGS
+
+
+@dataclass(frozen=True)
+class Case:
+    chain: Chain
+    files: Files
+    control: Files
+    healthy: set[str]
+
+    @property
+    def required(self) -> list[Edge]:
+        return [edge for edge in self.chain.edges if edge.required]
+
+
+@pytest.fixture(scope="module", params=["pool-shrink", "shared-queue-saturation"])
+def case(request: pytest.FixtureRequest) -> Case:
+    recording = Recording.open(RECORDINGS / request.param)
+    measured, files = measure(recording), build_workdir(recording)
+    assert measured.chain and recording.control
+    unwell = {found.entity for found in measured.degraded}.union(*(edge.pair for edge in measured.chain.edges))
+    healthy = {entity["name"] for entity in json.loads(files["service_map.json"])["services"]} - unwell
+    return Case(measured.chain, files, build_workdir(replace(recording, incident=recording.control)), healthy)
+
+
+def shows(files: Files, edge: Edge) -> bool:
+    gaps = missing_evidence(files, Chain(origin=edge.cause, edges=[edge]))
+    return not any(gap.startswith(str(edge)) for gap in gaps)
+
+
+def with_series(files: Files, entity: str, metric: str, usual: float, later: list[float]) -> Files:
+    start, split = json.loads(files["patterns.json"])["baseline_window"].split("..")
+    rows = [f"{start},{entity},{metric},{usual}", *(f"{split},{entity},{metric},{value}" for value in later)]
+    return files | {"metrics.csv": "\n".join(["timestamp,service,metric,value", *rows]).encode()}
+
+
+def test_the_measured_chain_is_shown(case: Case) -> None:
+    assert len(case.required) > 3
+    assert missing_evidence(case.files, case.chain) == []
+
+
+def test_no_edge_is_shown_in_reverse(case: Case) -> None:
+    for edge in case.required:
+        assert not shows(case.files, edge.model_copy(update={"cause": edge.effect, "effect": edge.cause}))
+        assert not shows(case.files, Edge(cause=edge.effect, effect=edge.cause))
+        assert not shows(case.files, Edge(cause=edge.effect, effect=edge.cause, kind="load"))
+
+
+def test_no_healthy_entity_passes_for_the_origin(case: Case) -> None:
+    assert len(case.healthy) > 10
+    assert [name for name in case.healthy if not missing_evidence(case.files, Chain(origin=name))] == []
+
+
+def test_no_edge_is_shown_from_a_healthy_entity(case: Case) -> None:
+    links = [(link["from"], link["to"]) for link in json.loads(case.files["service_map.json"])["edges"]]
+    decoys = [Edge(cause=callee, effect=caller) for caller, callee in links if callee in case.healthy]
+    decoys += [Edge(cause=caller, effect=callee, kind="load") for caller, callee in links if caller in case.healthy]
+
+    assert len(decoys) > 20
+    assert [str(edge) for edge in decoys if shows(case.files, edge)] == []
+
+
+def test_the_control_shows_no_part_of_the_chain(case: Case) -> None:
+    assert missing_evidence(case.control, case.chain)[0] == f"nothing shows trouble in {case.chain.origin}"
+    assert [str(edge) for edge in case.required if shows(case.control, edge)] == []
+
+
+@pytest.mark.parametrize(
+    ("metric", "later", "trouble"),
+    [
+        ("mean_latency_ms", [30, 400, 400, 400, 400], True),
+        ("mean_latency_ms", [30, 30, 30, 400, 30], False),
+        ("mean_latency_ms", [400, 400, 30, 30, 30], False),
+        ("mean_latency_ms", [50] * 5, False),
+        ("request_rate_rps", [0] * 5, False),
+        ("request_rate_rps", [400] * 5, False),
+    ],
+)
+def test_only_a_lasting_turn_for_the_worse_is_trouble(
+    case: Case, metric: str, later: list[float], trouble: bool
+) -> None:
+    files = with_series(case.control, "quote", metric, 30, later)
+    assert (missing_evidence(files, Chain(origin="quote")) == []) is trouble
