@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from faultreel.analysis.measurement import measure
 from faultreel.recording.store import Recording
 from faultreel.tasks.evidence import missing_evidence
 from faultreel.tasks.workdir import Files, build_workdir
+from support import otlp
 from support.stored import RECORDINGS
 
 
@@ -93,3 +95,15 @@ def test_only_a_lasting_turn_for_the_worse_is_trouble(
 ) -> None:
     files = with_series(case.control, "quote", metric, 30, later)
     assert (missing_evidence(files, Chain(origin="quote")) == []) is trouble
+
+
+@pytest.mark.parametrize(("one_in", "shown"), [(1, True), (5, False)])
+def test_an_outage_needs_no_healthy_baseline_but_background_errors_do(tmp_path: Path, one_in: int, shown: bool) -> None:
+    spans = []
+    for n in range(1, 201):
+        request = {"trace": n, "at": n / 5, "status": {"code": 2 if n % one_in == 0 else 0}}
+        spans += [otlp.span(2 * n, "web", **request), otlp.span(2 * n + 1, "cart", parent=2 * n, **request)]
+    files = build_workdir(otlp.imported(tmp_path, otlp.traces(*spans)))
+
+    chain = Chain(origin="cart", edges=[Edge(cause="cart", effect="web")])
+    assert (missing_evidence(files, chain) == []) is shown

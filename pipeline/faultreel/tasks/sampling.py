@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from faultreel.recording.schemas import MISSING, ROOT
+from faultreel.recording.schemas import MILLISECOND, MISSING, ROOT
 from faultreel.recording.store import Run
 from faultreel.tasks.masking import mask
 from faultreel.tasks.scrubbing.scrubber import Scrubber
@@ -62,8 +62,8 @@ def order_traces(run: Run, window: TaskWindow, scrubber: Scrubber, seed: int) ->
     sizes = np.bincount(trace[counted], minlength=trace.max(initial=0) + 1)
 
     linked = np.flatnonzero(link >= 0)
-    waited = (start[linked] - end[link[linked]]).clip(0) / 1e6
-    took = ((end - start) / 1e6).astype(np.float32)
+    waited = (start[linked] - end[link[linked]]).clip(0) / MILLISECOND
+    took = ((end - start) / MILLISECOND).astype(np.float32)
     took[linked] += np.where(waited > _LATE_MS, waited, 0)
     during = start >= window.onset
     outcome = _outcomes(operation, took, column("error").astype(bool), counted & ~during)

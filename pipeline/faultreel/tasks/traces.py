@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from faultreel.recording.schemas import MISSING
+from faultreel.recording.schemas import MILLISECOND, MISSING
 from faultreel.recording.store import Run
 from faultreel.tasks.attributes import shown_attributes
 from faultreel.tasks.layout import SEPARATOR_BYTES, Record, document, line
@@ -106,7 +106,7 @@ class Traces:
                 "name": self._scrubber.text(span["name"], 120),
                 **({"kind": span["kind"]} if span["kind"] not in ("internal", "unspecified") else {}),
                 "start": stamp(span["start_ns"]),
-                "duration_ms": max(round((span["end_ns"] - span["start_ns"]) / 1e6), 0),
+                "duration_ms": max(round((span["end_ns"] - span["start_ns"]) / MILLISECOND), 0),
                 "status": "ERROR" if span["error"] else "OK",
                 **({"attributes": attributes} if attributes else {}),
             }

@@ -9,6 +9,7 @@ from functools import lru_cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from faultreel.capture.conventions import stem
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
 from faultreel.recording.store import Recording, Run
@@ -48,8 +49,8 @@ def rules_for(recording: Recording) -> Rules:
     ) - {""}
     target = _target_of(recording, names)
     scrub = target.scrub if target else Scrub()
-    unwanted = {_stem(name) for name in scrub.entities}
-    hidden = {name for name in names if _stem(name) in unwanted} | set(scrub.entities)
+    unwanted = {stem(name) for name in scrub.entities}
+    hidden = {name for name in names if stem(name) in unwanted} | set(scrub.entities)
     hidden |= set(listed["name"][listed["kind"] == "monitor"])
 
     ordinary = {name.lower() for name in names}
@@ -87,19 +88,14 @@ def _target_of(recording: Recording, names: set[str]) -> Target | None:
     """An import has no target, but is a bundled one's data when it has most of its names from that one."""
     if recording.manifest.target:
         return recording.as_model(Target, recording.manifest.target)
-    stems = {_stem(name) for name in names}
+    stems = {stem(name) for name in names}
     targets = [load_target(path.stem) for path in sorted((BUNDLED / "targets").glob("*.yaml"))]
 
     def shared(target: Target) -> int:
-        return len(stems & {_stem(name) for name in (*target.entity_names, *target.scrub.entities)})
+        return len(stems & {stem(name) for name in (*target.entity_names, *target.scrub.entities)})
 
     closest = max(targets, key=shared, default=None)
     return closest if closest and shared(closest) >= min(len(stems) / 2, 6) else None
-
-
-def _stem(name: str) -> str:
-    """The same for product-catalog and productcatalogservice."""
-    return re.sub(r"[-_]|service$", "", name.lower())
 
 
 def _flag_names(run: Run) -> set[str]:

@@ -31,14 +31,22 @@ class _Call:
 
 
 class ShownCalls:
-    """Sets of (caller, callee). `usual_ms` is each callee's latency, for a call of which no healthy one is shown."""
+    """Sets of (caller, callee). `usual_ms` is each callee's latency, for a call of which no healthy one is shown.
 
-    def __init__(self, traces: Iterable[Record], split: str, usual_ms: Mapping[str, float]) -> None:
+    What is `down` failed throughout, as in an import with no healthy baseline: the failures it causes need not grow.
+    """
+
+    def __init__(self, traces: Iterable[Record], split: str, usual_ms: Mapping[str, float], down: set[str]) -> None:
         calls: dict[Pair, list[_Call]] = defaultdict(list)
         waits: dict[Pair, list[tuple[str, float]]] = defaultdict(list)
+        outages: dict[Pair, list[tuple[str, float]]] = defaultdict(list)
         for trace in traces:
-            for pair, call in _calls_of(trace["spans"]):
+            made_here = list(_calls_of(trace["spans"]))
+            in_outage = any(call.failed and callee in down for (_, callee), call in made_here)
+            for pair, call in made_here:
                 calls[pair].append(call)
+                if in_outage and call.failed and call.start >= split:
+                    outages[pair].append((call.start, math.inf))
             for span in trace["spans"]:
                 if (waited := span.get("attributes", {}).get("messaging.wait_ms")) is not None:
                     waits[span["service"], _peer(span)].append((span["start"], waited))
@@ -46,7 +54,9 @@ class ShownCalls:
         self.bad = {
             pair for pair, seen in delays.items() if any(ms > SLOW_FLOOR_MS for start, ms in seen if start >= split)
         }
-        self.lastingly_bad = {pair for pair, seen in delays.items() if _lasts(seen, split, _PLAINLY_MS)}
+        self.lastingly_bad = {
+            pair for pair, seen in (*delays.items(), *outages.items()) if _lasts(seen, split, _PLAINLY_MS)
+        }
         self.late = {pair for pair, seen in waits.items() if _lasts(seen, split, _LATE_MS)}
 
 
@@ -76,8 +86,9 @@ def _lasts(seen: list[tuple[str, float]], split: str, least_ms: float) -> bool:
 
 
 def _calls_of(spans: list[Record]) -> Iterator[tuple[Pair, _Call]]:
-    # On a tie the earlier span wins, which is the request and not its call.
-    longest = {span["service"]: span for span in sorted(spans[::-1], key=lambda span: span["duration_ms"])}
+    longest: dict[str, Record] = {}
+    for span in spans:
+        longest[span["service"]] = max(longest.get(span["service"], span), span, key=lambda one: one["duration_ms"])
     grouped = defaultdict(list)
     for pair, span in _timing_spans(spans):
         grouped[pair, span["name"]].append(span)

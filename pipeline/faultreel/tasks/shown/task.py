@@ -16,6 +16,7 @@ from faultreel.tasks.shown.calls import ShownCalls
 
 _WORSE = 2.0  # times the usual
 _BUSIER = 1.25
+_DOWN_PCT = 90
 _FEWEST_LINES = 10
 _PROBES = ("Unhealthy", "HealthCheckFailed")  # they fail in any rollout; what follows from it has its own event
 _TRAFFIC = ("_rps", "_qps")
@@ -69,7 +70,12 @@ class ShownTask:
             for (entity, metric), values in series.items()
             if metric == "mean_latency_ms" and any(values.before)
         }
-        self.calls = ShownCalls(json.loads(files["traces.json"])["traces"], split, usual_ms)
+        down = {
+            entity
+            for (entity, metric), values in series.items()
+            if metric == "error_rate_pct" and values.usual > _DOWN_PCT
+        }
+        self.calls = ShownCalls(json.loads(files["traces.json"])["traces"], split, usual_ms, down)
         self.troubled = {
             *(entity for (entity, metric), values in series.items() if _worsened(metric, values)),
             *(pattern["service"] for pattern in patterns["patterns"] if _grew(pattern)),
