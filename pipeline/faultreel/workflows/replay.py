@@ -5,15 +5,13 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from faultreel.analysis.alerts import fired, paging_alert
 from faultreel.analysis.chain import Chain, disagreements
 from faultreel.analysis.label import current_label
 from faultreel.analysis.measurement import save_measurement
 from faultreel.errors import BadInput, MachineError
 from faultreel.history.repository import Repository
-from faultreel.recording.store import Recording
+from faultreel.recording.store import HISTORY, Recording
 from faultreel.run.progress import Progress
 from faultreel.run.recorder import Conditions, Recorder
 from faultreel.runtimes.base import Cluster
@@ -69,7 +67,7 @@ def replay(
     paged = paging_alert(original)
     recorded = Outcome(current_label(original).chain, paged.rule.name if paged else None)
     with tempfile.TemporaryDirectory(prefix="replay-") as scratch:
-        source = Repository.source_from_bundle(original.folder / "history.bundle", Path(scratch))
+        source = Repository.source_from_bundle(original.folder / HISTORY, Path(scratch))
         conditions = Conditions(original.manifest.seed, "kind", control=False, out=out, cluster=cluster)
         target = target.model_copy(update={"folder": source, "source": "."})
         scenario = harmless(scenario) if without_faults else scenario
@@ -90,11 +88,7 @@ def plan_of(recording: Recording) -> tuple[Scenario, Target]:
     if not manifest.complete:
         raise BadInput(f"{recording.folder} is incomplete, so there is nothing to compare with; record it again")
     recording.check()
-    try:
-        scenario, target = Scenario.model_validate(manifest.spec), Target.model_validate(manifest.target)
-    except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"]))
-        raise BadInput(f"the manifest of {recording.folder} is damaged at {place}; restore it from a copy") from None
+    scenario, target = recording.as_model(Scenario, manifest.spec), recording.as_model(Target, manifest.target)
     if manifest.runtime != "kind":
         lengths = scenario.phases.over(DEFAULT_PHASES["kind"])
         longer = {phase: max(lengths[phase], seconds) for phase, seconds in DEFAULT_PHASES["kind"].items()}
