@@ -31,6 +31,8 @@ def faultreel(tmp_path):
     def start(*arguments, seconds=60):
         (tmp_path / "idle.yaml").write_text(SCENARIO.format(seconds=seconds))
         command = [sys.executable, "-m", "faultreel", *arguments]
+        # A test run that was started in the background ignores SIGINT, and its children would too.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         started.append(subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes))
         return started[-1]
