@@ -142,10 +142,8 @@ class Recorder:
                 if self.stopping.is_set():
                     ending.set()
         # A take that failed is the cause; the one beside it was only interrupted.
-        for error in sorted(
-            filter(None, (each.exception() for each in running)), key=lambda e: isinstance(e, Interrupted)
-        ):
-            raise error
+        if errors := [error for each in running if (error := each.exception())]:
+            raise min(errors, key=lambda error: isinstance(error, Interrupted))
 
     def _new_take(self, run: str, alone: bool, ending: threading.Event) -> Take:
         shutil.rmtree(spool_folder(self._folder, run), ignore_errors=True)

@@ -168,16 +168,16 @@ def _overlaps(document: Document, scenario: Scenario) -> Iterator[Problem]:
     """Two actions of one kind can't hold one place at once: undoing either would undo both."""
     keys = {"fault": "faults", "change": "changes", "noise": "noise"}
     for (role, first), (later_role, later) in combinations(scenario.timeline, 2):
-        same = (first.kind, first.places, getattr(first, "name", "")) == (
-            later.kind,
-            later.places,
-            getattr(later, "name", ""),
-        )
+        same = _held_by(first) == _held_by(later)
         overlap = first.lasts is None or later.at < first.at + first.lasts
         undone = "fault" in (role, later_role) or first.lasts is not None or later.lasts is not None
         if same and overlap and undone and first.kind not in ("deploy", "delete-pod"):
             place = (keys[later_role], getattr(scenario, keys[later_role]).index(later))
             yield document.problem(place, f"it overlaps another {first.kind} there; end the earlier one with 'for'")
+
+
+def _held_by(action: BaseAction) -> tuple[str, list[str], str]:
+    return action.kind, action.places, action.name if isinstance(action, Flag) else ""
 
 
 def _missing_link(spec: Spec, link: Link) -> str | None:
