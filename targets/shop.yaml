@@ -3,6 +3,7 @@ source: ../shop
 front_door: {entity: frontend-proxy}
 rate: 34
 innocents: ../faults/_innocent
+incidents: ../faults/_incidents/incidents.yaml
 
 preload:
   - aiohttp

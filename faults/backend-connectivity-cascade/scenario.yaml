@@ -1,13 +1,13 @@
 description: >
   A commit sends cart's writes to a socket that nothing listens on. Reads are fine, and the front door is loudest.
 target: shop
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: cart, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: frontend, service: recommendation, loss: 0.04, at: -20s}
-  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -2s, for: 5s}
 
 alerts:
   - {name: StorefrontErrors, entity: frontend-proxy, signal: error_rate, above: 0.03, for: 5s, severity: critical}

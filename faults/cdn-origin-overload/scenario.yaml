@@ -3,13 +3,13 @@ description: >
   times out or is turned away.
 target: shop
 load: {rate: 37, weights: {view_image: 10}}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: image-provider, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: frontend, service: ad, loss: 0.05, at: -20s}
-  - {kind: link, caller: email, service: egress-gateway, cut: true, at: -2s, for: 2s}
 
 alerts:
   - {name: StorefrontErrors, entity: frontend-proxy, signal: error_rate, above: 0.03, for: 5s, severity: critical}

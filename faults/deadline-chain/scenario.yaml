@@ -3,13 +3,13 @@ description: >
   front door's deadline expires four hops up.
 target: shop
 load: {rate: 35, weights: {estimate_shipping: 2}}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: quote, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: frontend, service: ad, loss: 0.05, at: -20s}
-  - {kind: link, caller: fraud-detection, service: valkey-cache, cut: true, at: -2s, for: 1s}
 
 alerts:
   - {name: StorefrontErrors, entity: frontend-proxy, signal: error_rate, above: 0.03, for: 5s, severity: critical}

@@ -4,12 +4,13 @@ description: >
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
 phases: {recovery: 15s}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: payment, patch: culprit.patch}
 
 noise:
-  - {kind: deploy, service: accounting, patch: tax-lines.patch, at: -1s}
+  - {kind: deploy, service: accounting, patch: ../_incidents/accounting-tax-lines.patch, at: -1s}
   - {kind: link, caller: frontend, service: ad, loss: 0.05, at: -20s}
 
 alerts:

@@ -2,13 +2,13 @@ description: >
   A commit makes config hold a lock while it waits for changes. It uses no CPU and logs no error, while each service
   that reads a flag stalls.
 target: shop
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: config, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: checkout, service: email, loss: 0.04, at: -20s}
-  - {kind: link, caller: reporting, service: postgres, cut: true, at: -3s, for: 6s}
 
 alerts:
   - {name: FrontendLatency, entity: frontend, signal: mean_ms, above: 150, for: 5s}

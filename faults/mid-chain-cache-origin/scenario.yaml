@@ -2,13 +2,13 @@ description: >
   A commit puts microseconds into price-cache's keys, so nothing is ever found. Its caller pages, and its database
   gets many times the queries.
 target: shop
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: price-cache, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: checkout, service: email, loss: 0.04, at: -20s}
-  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -2s, for: 5s}
 
 alerts:
   - {name: CatalogLatency, entity: product-catalog, signal: p50_ms, above: 50, for: 5s}

@@ -2,13 +2,13 @@ description: >
   A commit leaves payment with one database connection. Charges queue for it and time out, while PostgreSQL is idle.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: payment, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: frontend, service: ad, loss: 0.05, at: -20s}
-  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -3s, for: 5s}
 
 alerts:
   - {name: CheckoutErrors, entity: checkout, signal: error_rate, above: 0.1, for: 5s, severity: critical}

@@ -3,13 +3,13 @@ description: >
   away.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: sequencer, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: frontend, service: recommendation, loss: 0.04, at: -20s}
-  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -2s, for: 5s}
 
 alerts:
   - {name: RenewalsFailing, entity: subscriptions, signal: error_rate, above: 0.3, for: 5s, severity: critical}

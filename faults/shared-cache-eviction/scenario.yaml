@@ -3,13 +3,13 @@ description: >
   raises no error, while prices and ads are fetched again and again.
 target: shop
 load: {rate: 37, weights: {get_recommendations: 5, get_ads: 4}}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: recommendation, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: checkout, service: email, loss: 0.04, at: -20s}
-  - {kind: link, caller: reporting, service: postgres, cut: true, at: -3s, for: 6s}
 
 alerts:
   - {name: CatalogLatency, entity: product-catalog, signal: mean_ms, above: 20, for: 5s}

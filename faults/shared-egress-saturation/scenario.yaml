@@ -2,13 +2,13 @@ description: >
   A commit makes shipping open streams to the carrier and never finish them. They use up the egress gateway's slots,
   and only calls to outside providers fail.
 target: shop
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: shipping, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: frontend, service: recommendation, loss: 0.04, at: -20s}
-  - {kind: link, caller: reporting, service: postgres, cut: true, at: -3s, for: 6s}
 
 alerts:
   - {name: CheckoutErrors, entity: checkout, signal: error_rate, above: 0.1, for: 5s, severity: critical}

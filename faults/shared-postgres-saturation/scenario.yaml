@@ -3,13 +3,13 @@ description: >
   all of its CPU, and services that never call each other slow down together.
 target: shop
 phases: {recovery: 13s}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: reporting, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: frontend, service: ad, loss: 0.05, at: -20s}
-  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -1s, for: 5s}
 
 alerts:
   - {name: FrontendLatency, entity: frontend, signal: mean_ms, above: 130, for: 5s}

@@ -3,13 +3,13 @@ description: >
   the front door times out.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: fraud-detection, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: frontend, service: recommendation, loss: 0.04, at: -20s}
-  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: 1s, for: 5s}
 
 alerts:
   - {name: StorefrontErrors, entity: frontend-proxy, signal: error_rate, above: 0.03, for: 5s, severity: critical}

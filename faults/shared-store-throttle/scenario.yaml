@@ -1,19 +1,19 @@
 description: >
-  A commit makes ad keep large bitmaps in the cart store, which goes over its quota and refuses writes. cart retries,
-  fails and pages.
+  A commit makes ad keep large bitmaps in the cart store, which goes over its quota and refuses writes. cart retries
+  and fails, and looks like the cause.
 target: shop
 load: {rate: 37, weights: {get_ads: 6}}
 phases: {recovery: 13s}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: ad, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: frontend, service: recommendation, loss: 0.04, at: -20s}
-  - {kind: link, caller: reporting, service: postgres, cut: true, at: -3s, for: 6s}
 
 alerts:
-  - {name: CartErrors, entity: cart, signal: error_rate, above: 0.08, window: 8s, for: 5s, severity: critical}
+  - {name: FrontendErrors, entity: frontend, signal: error_rate, above: 0.03, window: 8s, for: 5s, severity: critical}
 
 expect:
   origin: valkey-cart

@@ -3,13 +3,13 @@ description: >
   killed at its memory limit.
 target: shop
 phases: {incident: 56s, recovery: 15s}
+distractors: {incidents: 5}
 
 faults:
   - {kind: deploy, service: product-catalog, patch: culprit.patch}
 
 noise:
   - {kind: link, caller: checkout, service: email, loss: 0.04, at: -20s}
-  - {kind: link, caller: ad, service: egress-gateway, cut: true, at: -2s, for: 5s}
 
 alerts:
   - {name: FrontendErrors, entity: frontend, signal: error_rate, above: 0.02, window: 10s, for: 5s, severity: critical}

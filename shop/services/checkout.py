@@ -62,8 +62,8 @@ async def place_order(request: Request) -> Order:
 
     customer = {"userId": user_id, "email": form["email"]}
     await best_effort("empty the cart", carts.post("/cart/empty", customer))
-    await best_effort("send the confirmation", email.post("/send_order_confirmation", order | customer))
     await best_effort("announce the order", queue.publish(order | customer))
+    service.later(best_effort("send the confirmation", email.post("/send_order_confirmation", order | customer)))
     log.info("placed order %s with %d lines", order_id, len(items))
     return order
 

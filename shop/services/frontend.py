@@ -24,7 +24,7 @@ checkout = service.use(Client("checkout", timeout=5.0))
 currency = service.use(Client("currency", timeout=1.0, retries=1))
 shipping = service.use(Client("shipping", timeout=4.0))
 recommendation = service.use(Client("recommendation", timeout=0.3, retries=3))
-ads = service.use(Client("ad", timeout=1.0))
+ads = service.use(Client("ad", timeout=0.5))
 
 
 def parameter(request: Request, name: str) -> str:
@@ -59,7 +59,11 @@ async def get_product(request: Request) -> Any:
 
 @service.route("GET", "/api/recommendations")
 async def recommend(request: Request) -> Any:
-    product_ids = await recommendation.get(f"/recommendations?productIds={parameter(request, 'productIds')}")
+    try:
+        product_ids = await recommendation.get(f"/recommendations?productIds={parameter(request, 'productIds')}")
+    except ServiceError as error:
+        log.warning("rendering without recommendations: %s", error)
+        return []
     return await localised(request, await catalog.get(f"/products?ids={','.join(product_ids)}"))
 
 

@@ -1,6 +1,5 @@
 """Places subscribers' repeat orders through the storefront, as they fall due."""
 
-import asyncio
 import uuid
 
 from shoplib.client import Client
@@ -24,7 +23,6 @@ SUBSCRIBER = {
 
 service = Service()
 storefront = service.use(Client("frontend-proxy", timeout=4.0))
-renewals: set[asyncio.Task[None]] = set()
 
 
 async def renew(user_id: str) -> None:
@@ -39,9 +37,7 @@ async def renew(user_id: str) -> None:
 
 @service.every(RENEWAL_SECONDS, first_after=2.0)
 async def start_due_renewal() -> None:
-    renewal = asyncio.create_task(renew(str(uuid.uuid4())))
-    renewals.add(renewal)
-    renewal.add_done_callback(renewals.discard)
+    service.later(renew(str(uuid.uuid4())))
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ class Service(Server):
         super().__init__()
         self._resources: list[AbstractAsyncContextManager[Any]] = []
         self._workers: list[Work] = []
+        self._errands: set[asyncio.Task[None]] = set()
         self._stopping = asyncio.Event()
 
     def use(self, resource: Resource) -> Resource:
@@ -64,6 +65,12 @@ class Service(Server):
             return work
 
         return register
+
+    def later(self, errand: Coroutine[Any, Any, None]) -> None:
+        """Do something that nobody waits for. It must deal with its own failures."""
+        task = asyncio.create_task(errand)
+        self._errands.add(task)
+        task.add_done_callback(self._errands.discard)
 
     def run(self, *, instrumented: bool = True) -> None:
         with telemetry.exporting() if instrumented else nullcontext():

@@ -21,7 +21,7 @@ def scenario(spec):
 
 @pytest.fixture(scope="module")
 def history(spec, scenario, tmp_path_factory):
-    return build_history(tmp_path_factory.mktemp("history"), spec.target.source_folder, scenario, 7)
+    return build_history(tmp_path_factory.mktemp("history"), spec.target, scenario, 7)
 
 
 def test_the_seed_settles_everything(spec, scenario):

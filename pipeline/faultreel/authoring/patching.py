@@ -15,7 +15,7 @@ CHECKOUT = "checkout"
 
 def make_checkout(target: Target, scenario_folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        repository = Repository.create(Path(scratch), target.source_folder, int(time.time()))
+        repository = _first_commit(target, scratch)
         shutil.copytree(repository.checkout(repository.base), scenario_folder / CHECKOUT, symlinks=True)
 
 
@@ -28,8 +28,12 @@ def capture_patch(target: Target, scenario_folder: Path, message: str, author: s
     if not subject or not author.isprintable() or not author.strip():
         raise BadInput("give the commit a --message, and an --author of one line")
     with tempfile.TemporaryDirectory() as scratch:
-        diff = Repository.create(Path(scratch), target.source_folder, int(time.time())).changes_in(checkout.resolve())
+        diff = _first_commit(target, scratch).changes_in(checkout.resolve())
     if not diff:
         raise BadInput(f"nothing in {checkout} differs from the source of {target.name}; edit it first")
     path.write_text(f"From: {author}\nSubject: {subject}\n\n{body.strip()}\n\n{diff}", encoding="utf-8")
     return path
+
+
+def _first_commit(target: Target, scratch: str) -> Repository:
+    return Repository.create(Path(scratch), target.source_folder, int(time.time()), target.setup)

@@ -12,6 +12,7 @@ from faultreel.spec.actions import Deploy
 from faultreel.spec.patches import Patch
 from faultreel.spec.scenario import Scenario
 from faultreel.spec.settings import deployed_entities, read_settings
+from faultreel.spec.target import Target
 
 _GAP_SECONDS = (240, 1500)
 
@@ -34,7 +35,7 @@ class History:
         return read_commits(self.repository.folder, f"{self.repository.base}..{branch.name}")
 
 
-def build_history(folder: Path, source: Path, scenario: Scenario, seed: int) -> History:
+def build_history(folder: Path, target: Target, scenario: Scenario, seed: int) -> History:
     """Commit a resolved scenario's patches in the order that they are deployed, so that none goes out early."""
     chance = random.Random(f"history/{seed}")
     timeline = scenario.timeline
@@ -48,7 +49,7 @@ def build_history(folder: Path, source: Path, scenario: Scenario, seed: int) -> 
     gaps = [chance.randint(*_GAP_SECONDS) for _ in range(len(entries) + 1)]
     clock = int(time.time()) - sum(gaps)
 
-    repository = Repository.create(folder, source, clock - 86_400)
+    repository = Repository.create(folder, target.source_folder, clock - 86_400, target.setup)
     incident, control = Branch("incident"), Branch("control")
     heads = dict.fromkeys((incident.name, control.name), repository.base)
     for name, head in heads.items():

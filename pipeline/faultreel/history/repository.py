@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
@@ -23,12 +24,14 @@ class Repository:
         """The commit that every entity starts on."""
 
     @classmethod
-    def create(cls, folder: Path, source: Path, seconds: int) -> Self:
+    def create(cls, folder: Path, source: Path, seconds: int, setup: Iterable[Patch] = ()) -> Self:
         repository = cls(folder)
         git(folder, "init", "--quiet", "--bare", "--template=", "--initial-branch=incident", "git")
         (repository._git_dir / "info").mkdir()
         (repository._git_dir / "info" / "exclude").write_text(_NOT_SOURCE)
         repository._git(f"--work-tree={source}", "add", "--all")
+        for patch in setup:
+            repository._git("apply", "--cached", stdin=patch.diff)
         repository.base = repository._commit(Patch(author="platform", message="Release"), [], seconds)
         return repository
 

@@ -83,7 +83,7 @@ class Recorder:
         with contextlib.ExitStack() as held:
             scratch = tempfile.mkdtemp(prefix="src-")
             held.callback(Undo("a run's checkouts", remove_folder, folder=scratch).run)
-            self._history = build_history(Path(scratch), self.target.source_folder, self.scenario, self.conditions.seed)
+            self._history = build_history(Path(scratch), self.target, self.scenario, self.conditions.seed)
             self._folder = new_folder(self.conditions.out, self.scenario.name, self.conditions.seed)
             self._manifest = self._new_manifest(self._history)
             self._saving = threading.Lock()

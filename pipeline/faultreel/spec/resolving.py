@@ -3,10 +3,12 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from faultreel.spec.actions import BaseAction, Deploy, Flag
+from faultreel.spec.incidents import draw_incidents
 from faultreel.spec.loading import Spec
-from faultreel.spec.patches import Patch, read_patch, why_not_applied
+from faultreel.spec.patches import Patch, read_patch
 from faultreel.spec.scenario import Distractors, Phases, Scenario, default_phases
 
 ONSET_JITTER = 0.08
@@ -25,6 +27,9 @@ def resolve(spec: Spec, seed: int, runtime: str, profile: str = "default") -> Sc
     shift = round(chance.uniform(0, min(ONSET_JITTER * phases["baseline"], phases["warmup"] - 1)), 2)
     phases |= {"baseline": phases["baseline"] + shift, "warmup": phases["warmup"] - shift / 2}
 
+    if scenario.distractors.incidents:
+        scenario = scenario.model_copy(update={"noise": [*scenario.noise, *draw_incidents(spec, phases, chance)]})
+        spec = replace(spec, scenario=scenario)
     pool = _usable_innocents(spec, chance)
     deploys = list(_draw_deploys(scenario, pool, phases, chance))
     spare = [patch for patch in pool if all(patch is not deploy.patch for deploy in deploys)]
@@ -56,14 +61,8 @@ def _usable_innocents(spec: Spec, chance: random.Random) -> list[Patch]:
     """The target's harmless patches in a seeded order, without those that clash with the scenario's own."""
     if not spec.target.innocents:
         return []
-    own = spec.scenario.patches
-
-    def fits(patch: Patch) -> bool:
-        near = [each for each in own if each.files & patch.files]
-        orders = ([*near, patch], [patch, *near]) if near else ()
-        return not any(why_not_applied(spec.target.source_folder, order) for order in orders)
-
-    pool = list(filter(fits, map(read_patch, sorted((spec.target.folder / spec.target.innocents).glob("*.patch")))))
+    files = sorted((spec.target.folder / spec.target.innocents).glob("*.patch"))
+    pool = list(filter(spec.fits, map(read_patch, files)))
     chance.shuffle(pool)
     return pool
 
@@ -71,7 +70,7 @@ def _usable_innocents(spec: Spec, chance: random.Random) -> list[Patch]:
 def _draw_deploys(
     scenario: Scenario, pool: list[Patch], phases: dict[str, float], chance: random.Random
 ) -> Iterator[Deploy]:
-    """One deploy to the place of injection, and the rest in pairs.
+    """One deploy to the place of injection and to each second incident's service, and the rest in pairs.
 
     The culprit's service is deployed once before the onset and once at it. So are decoys, or counting deploys would
     find the culprit. The earliest deploy is a decoy's too.
@@ -84,9 +83,10 @@ def _draw_deploys(
     decoys = sorted((name for name in by_service if name not in disturbed), key=lambda name: len(by_service[name]) < 2)
 
     def before() -> float:
-        return -chance.uniform(0.25, 0.8) * phases["baseline"]
+        return -chance.uniform(0.35, 0.8) * phases["baseline"]
 
-    slots = [(name, before()) for name in scenario.injected_at[:1]]
+    broken = [action.service for action in scenario.noise if isinstance(action, Deploy)]
+    slots = [(name, before()) for name in scenario.injected_at[:1] + broken]
     for index, name in enumerate(decoys):
         late = chance.uniform(-1, 1) if index < ONSET_DECOYS else chance.uniform(0.05, 0.5) * phases["incident"]
         early = before() if index else -chance.uniform(0.8, 0.95) * phases["baseline"]

@@ -48,12 +48,14 @@ def default_phases(runtime: str, profile: str) -> dict[str, float]:
 
 
 class Distractors(Model):
-    """Innocent changes, drawn by seed from the target's pool."""
+    """What else happens, drawn by seed from the target's pools."""
 
     commits: int = Field(12, ge=0)
     deploys: int = Field(9, ge=0)
     """How many of those commits are deployed: some at the onset, and one to the place of injection."""
     flags: int = Field(2, ge=0)
+    incidents: int = Field(0, ge=0)
+    """Second incidents: real trouble that begins near the onset, and doesn't explain the page."""
 
 
 class ExpectedEdge(Model):
@@ -94,6 +96,10 @@ class Scenario(Model):
     """A bundled target's name, or the path of a target file."""
     needs: list[Annotated[Literal["kubernetes", "nodes", "dns"], Lower]] = []
     """What the runtime must offer, beyond what the actions imply."""
+    export: bool = True
+    """Whether `export` takes its recordings without being given their names."""
+    setup: list[PatchFile] = []
+    """Changes to the target that belong to the first commit, and so are in place from the start."""
     load: Load = Load()
     phases: Phases = Phases()
     distractors: Distractors = Distractors()

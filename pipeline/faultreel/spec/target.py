@@ -1,6 +1,7 @@
 """A target: the application that scenarios run on, described as data."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -11,9 +12,11 @@ from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
 from faultreel.spec.alerts import AlertRule
 from faultreel.spec.fields import Model, Name, suggestion
+from faultreel.spec.patches import Patch, why_not_applied
 from faultreel.spec.reading import read_model
-from faultreel.spec.settings import EntityKind, deployed_entities
+from faultreel.spec.settings import DEPLOY_FOLDER, EntityKind, deployed_entities
 
+_DEPLOY = Path(DEPLOY_FOLDER)
 RESOLVER = "coredns"
 SMALL_NODE = "reel-worker3"
 """The worker of kind-config.yaml that can be put under pressure."""
@@ -112,6 +115,8 @@ class Target(Model):
     """Third-party modules that the local runtime imports once for all services."""
     innocents: str | None = None
     """A folder of harmless patches, from this file's folder."""
+    incidents: str | None = None
+    """A file that lists second incidents, from this file's folder."""
     flags: Flags | None = None
     alerts: list[AlertRule] = []
     scrub: Scrub = Scrub()
@@ -119,6 +124,8 @@ class Target(Model):
     """Entities that have no file under the source's deploy/ folder."""
     folder: Path = Field(Path(), exclude=True)
     """Where relative paths start. Left out of recordings, which hold no path of the machine that made them."""
+    setup: list[Patch] = Field([], exclude=True)
+    """A scenario's changes to the source. Left out of recordings, whose first commit has them."""
 
     @property
     def source_folder(self) -> Path:
@@ -126,7 +133,11 @@ class Target(Model):
 
     @cached_property
     def entity_names(self) -> list[str]:
-        return sorted({*(() if self.chart else deployed_entities(self.source_folder)), *self.entities})
+        added = [Path(file).stem for patch in self.setup for file in patch.files if Path(file).parent == _DEPLOY]
+        return sorted({*(() if self.chart else deployed_entities(self.source_folder) + added), *self.entities})
+
+    def why_not_applied(self, patches: Iterable[Patch]) -> str | None:
+        return why_not_applied(self.source_folder, [*self.setup, *patches])
 
     @property
     def known_entities(self) -> list[str]:

@@ -38,7 +38,7 @@ def task_window(recording: Recording, alert_ns: int) -> TaskWindow:
     # Phases have known lengths, so exact bounds would give away the onset, and with it the deploy that landed then.
     blur = random.Random(fingerprint(recording))
     revert = first_revert(recording)
-    split = onset - int((onset - start) * blur.uniform(0.05, 0.3))
+    split = onset - int((onset - start) * blur.uniform(0.2, 0.4))
     end = max(end - int((end - onset) * blur.uniform(0, 0.08)), alert_ns + SECOND)
     return TaskWindow(_floor(start), _floor(split), onset, _floor(min(end, revert)), revert)
 

@@ -79,7 +79,7 @@ class LiveSource:
         target = recording.as_model(Target, manifest.target).model_copy(update={"folder": source, "source": "."})
         runtime_class(manifest.runtime).prepare(target)
         scenario = incident.scenario.lasting(incident=LIMIT_SECONDS, recovery=1)
-        history = build_history(self._scratch, source, scenario, manifest.seed)
+        history = build_history(self._scratch, target, scenario, manifest.seed)
         self._spool, conditions = Spool(self._scratch / "spool"), Conditions(manifest.seed, manifest.runtime)
         ending = threading.Event()
         self._take = new_take(scenario, target, conditions, history, history.incident, self._spool, ending)

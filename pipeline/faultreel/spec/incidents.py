@@ -1,0 +1,64 @@
+"""Second incidents: real trouble, drawn from the target's pool, so that the loudest thing needn't be the cause."""
+
+import random
+
+from faultreel.errors import BadInput
+from faultreel.spec.actions import Action, BaseAction, Deploy
+from faultreel.spec.alerts import AlertRule
+from faultreel.spec.fields import Model, Name
+from faultreel.spec.loading import Spec
+from faultreel.spec.reading import read_document
+
+EARLIEST, LATEST = -0.2, 0.15
+"""When one may begin, from the onset: as a share of the baseline, and of the incident phase."""
+
+
+class SecondIncident(Model):
+    action: Action
+    slows: list[Name] = []
+    """Entities whose latency it raises."""
+    fails: list[Name] = []
+    """Entities whose error rate it raises."""
+
+    def could_fire(self, rule: AlertRule) -> bool:
+        if rule.signal == "error_rate":
+            return rule.entity in self.fails
+        return rule.entity in self.slows + ([] if (rule.signal or "").endswith("_ms") else self.fails)
+
+
+class Pool(Model):
+    incidents: list[SecondIncident]
+
+
+def draw_incidents(spec: Spec, phases: dict[str, float], chance: random.Random) -> list[BaseAction]:
+    """As many as the scenario asks for, each in a place of its own and none on the way from the fault to the page."""
+    scenario = spec.scenario
+    rules = scenario.alerts or spec.target.alerts
+    expect = scenario.expect
+    origins = {*scenario.injected_at, *([expect.origin] if expect else [])}
+    taken = origins | {end for edge in (expect.edges if expect else []) for end in (edge.cause, edge.effect)}
+    taken |= {action.service for action in scenario.noise if isinstance(action, Deploy)}
+    links = {tuple(action.places) for _, action in scenario.timeline}
+
+    pool, drawn = _read_pool(spec), []
+    for incident in chance.sample(pool, len(pool)):
+        action = incident.action
+        if taken & set(action.places) or (not isinstance(action, Deploy) and tuple(action.places) in links):
+            continue
+        if origins & {*incident.slows, *incident.fails} or any(map(incident.could_fire, rules)):
+            continue
+        if isinstance(action, Deploy) and not spec.fits(action.patch):
+            continue
+        taken |= set(action.places)
+        at = chance.uniform(EARLIEST * phases["baseline"], LATEST * phases["incident"])
+        drawn.append(action.model_copy(update={"at": round(at, 2)}))
+    return drawn[: scenario.distractors.incidents]
+
+
+def _read_pool(spec: Spec) -> list[SecondIncident]:
+    if not spec.target.incidents:
+        raise BadInput(
+            f"the target {spec.target.name} lists no 'incidents'; add some, or set distractors.incidents to 0"
+        )
+    path = spec.target.folder / spec.target.incidents
+    return read_document(path).validate(Pool, {"folder": path.parent}).incidents
