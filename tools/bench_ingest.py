@@ -11,7 +11,6 @@ import argparse
 import asyncio
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,12 +19,13 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import accumulate, cycle, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import aiohttp
 import numpy as np
 import pandas as pd
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+from timing import FAULTREEL, Usage, receiving, timed
 
 from faultreel.capture.importing.records import RecordFile
 from faultreel.capture.spool import Spool
@@ -33,11 +33,6 @@ from faultreel.capture.spool import Spool
 CAPTURE = Path(__file__).resolve().parents[2] / "shared/data/otlp/astronomy-oteltraces.zst"
 SLOW_SERVICE, DELAY_NS, PERIOD_NS = "productcatalogservice", 400_000_000, 255 * 10**9
 RECEIVER_RATE, SPANS_A_REQUEST = 100_000, 512
-
-
-class Usage(NamedTuple):
-    seconds: float
-    gigabytes: float
 
 
 class Capture:
@@ -125,16 +120,8 @@ def attributes_of(record: Any) -> dict[str, Any]:
 
 
 def faultreel(*arguments: object) -> tuple[Usage, Any]:
-    """Run a command as a user would, start-up included."""
-    started = time.perf_counter()
-    command = [str(Path(sys.executable).with_name("faultreel")), *map(str, arguments), "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read() if process.stdout else b""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"faultreel {arguments[0]} failed")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Usage(time.perf_counter() - started, peak_bytes / 1e9), json.loads(output)
+    usage, output = timed([FAULTREEL, *arguments, "--json"])
+    return usage, json.loads(output)
 
 
 def through_the_pipeline(capture: Capture, millions: float, folder: Path) -> tuple[int, dict[str, Usage]]:
@@ -161,15 +148,10 @@ def receiver_rate(capture: Capture, seconds: float, folder: Path) -> tuple[float
     sizes = [sum(1 for _ in spans_of(payload)) for payload in capture.payloads]
     edges = np.searchsorted(list(accumulate(sizes)), range(0, capture.size + 1, SPANS_A_REQUEST))
     requests = [(b"".join(capture.payloads[a:b]), sum(sizes[a:b])) for a, b in pairwise(np.unique(edges))]
-    command = [sys.executable, "-m", "faultreel.capture.receiver", str(folder)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as receiver:
-        try:
-            port = json.loads(next(iter(receiver.stdout or ())))["http"]
-            started = time.perf_counter()
-            answers = asyncio.run(send_for(f"http://127.0.0.1:{port}/v1/traces", requests, seconds))
-            elapsed = time.perf_counter() - started
-        finally:
-            receiver.kill()  # what it acknowledged must already be on disk
+    with receiving(folder) as address:
+        started = time.perf_counter()
+        answers = asyncio.run(send_for(f"{address}/v1/traces", requests, seconds))
+        elapsed = time.perf_counter() - started
     size_of = dict(requests)
     stored = sum(size_of.get(payload, 0) for _, payload, _ in Spool(folder).batches())
     print(f"receiver: spans by status {dict(answers)} in {elapsed:.1f} s, {stored:,} on disk", flush=True)
