@@ -1,7 +1,10 @@
 """The `faultreel` command: gathers the commands, and prints expected errors in one place."""
 
+import atexit
 import errno
+import gc
 import io
+import os
 import sys
 from typing import Annotated, NoReturn
 
@@ -78,7 +81,15 @@ def _options(
     pass
 
 
+def _spare_idle_work() -> None:
+    """A quarter of a short command's time would go on these."""
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor need they be searched for cycles at the exit
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would spin, with no matrix to work on
+
+
 def main() -> None:
+    _spare_idle_work()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Line by line, so that a closed pipe or a full disk shows while it can still be handled.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
