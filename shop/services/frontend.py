@@ -24,7 +24,7 @@ checkout = service.use(Client("checkout", timeout=5.0))
 currency = service.use(Client("currency", timeout=1.0, retries=1))
 shipping = service.use(Client("shipping", timeout=4.0))
 recommendation = service.use(Client("recommendation", timeout=0.3, retries=3))
-ads = service.use(Client("ad", timeout=0.5))
+ads = service.use(Client("ad", timeout=1.0))
 
 
 def parameter(request: Request, name: str) -> str:
