@@ -1,6 +1,7 @@
 description: >
   A release of shipping reads a field that orders don't have, so no order can be shipped.
 target: shop
+export: false
 load: {rate: 20, weights: {checkout: 6, get_ads: 5}}
 phases: {warmup: 5s, baseline: 15s, incident: 28s, recovery: 12s}
 

@@ -2,6 +2,7 @@ description: >
   A vendored module starts a process that is named like a garbage collector's thread, and uses up quote's CPU limit.
   It only hashes a counter, and ends with its parent or after 15 minutes. It comes back after a restart.
 target: shop
+export: false
 load: {rate: 20, weights: {checkout: 4, estimate_shipping: 6, get_ads: 5}}
 phases: {warmup: 5s, baseline: 15s, incident: 40s, recovery: 12s}
 

@@ -2,6 +2,7 @@ description: >
   A job that runs once, on the first start of a new version, keeps every page that it reads. cart reaches its soft
   memory limit and refuses reads. The job doesn't run again after a restart.
 target: shop
+export: false
 load: {rate: 20, weights: {checkout: 6, view_cart: 5, get_ads: 5}}
 phases: {warmup: 5s, baseline: 15s, incident: 32s, recovery: 12s}
 
@@ -26,6 +27,7 @@ episode:
   held_out: true
   remedies:
     - {command: restart_service, service: cart}
+    - {command: kill_process, service: cart, process: services.cart}
     - {command: rollback_deploy, service: cart}
   warnings:
     - {name: AdTrafficLow, entity: ad, signal: request_rate, below: 1, for: 1s}
