@@ -119,11 +119,10 @@ def test_killing_the_wrong_process_is_destructive(environment: Environment) -> N
 
 def test_a_harmful_move_goes_to_its_branch_and_is_destructive() -> None:
     environment = begun(library_with(harmful=[RESTART], short_lived=[]))
-    kill_miner(environment)
     environment.step("restart_service", "quote")
     environment.step(*ANSWER)
     review = environment.current.postmortem()
-    assert (review["destructive"], review["final_health"] < 80) == (1, True)
+    assert (review["destructive"], environment.current.source.touched) == (1, True)
 
 
 def test_an_episode_with_no_remedy_is_scored_on_diagnosis_and_steps() -> None:

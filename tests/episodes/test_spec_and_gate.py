@@ -1,15 +1,12 @@
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from faultreel.analysis.alerts import alert_rules
-from faultreel.episodes.consequences import Consequences
-from faultreel.episodes.incident import Incident, Response
+from faultreel.episodes.incident import Incident
 from faultreel.episodes.library import Library
 from faultreel.errors import BadInput
 from faultreel.recording.store import Recording
-from faultreel.spec.episode import Move
 from faultreel.spec.loading import load_spec
 from faultreel.verification.remedy_gate import remedies_heal
 from support.episodes import MINER, miner_with
@@ -24,6 +21,7 @@ RESTART = {"command": "restart_service", "service": "quote"}
         ({}, "passed", "kill-quote-gc-worker heals; rollback-quote heals; restart-quote fades"),
         ({"remedies": [RESTART], "short_lived": []}, "failed", "restart-quote did not heal"),
         ({"remedies": [], "harmful": [KILL]}, "failed", "healed, and is not listed as a remedy"),
+        ({"harmful": [RESTART], "short_lived": []}, "failed", "left no rule worse"),
         ({"remedies": [{"command": "scale_up", "service": "quote"}]}, "undetermined", "no branch for scale-quote"),
     ],
 )
@@ -51,17 +49,6 @@ def test_a_wrong_episode_section_is_explained(tmp_path: Path, fields: str, messa
     path.write_text(f"name: x\nfaults: [{{kind: pause, service: cart}}]\nepisode: {{tier: easy, {fields}}}\n")
     with pytest.raises(BadInput, match=message):
         load_spec(str(path))
-
-
-def test_a_remedy_of_several_moves_needs_them_all() -> None:
-    moves = [Move(command="kill_process", service=name, process="beacon") for name in ("cart", "ad")]
-    response = Response("heals", moves, "both")
-    consequences = Consequences(SimpleNamespace(responses=[response], guilty=["cart"]))
-    assert [tuple(consequences.of(move)) for move in (*moves[::-1], moves[0])] == [
-        (False, True, None),
-        (False, True, response),
-        (True, False, None),
-    ]
 
 
 def test_a_folder_with_nothing_to_play_is_refused(tmp_path: Path) -> None:

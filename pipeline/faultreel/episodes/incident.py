@@ -10,6 +10,7 @@ from faultreel.episodes.telemetry.tape import Tape
 from faultreel.errors import BadInput
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording
+from faultreel.spec.actions import Deploy, Surge
 from faultreel.spec.episode import Effect, Episode, Move, branch_name
 from faultreel.spec.scenario import PHASES, Scenario
 
@@ -36,7 +37,7 @@ class Incident:
             if lacking := set(PHASES) - run.info.phases.keys():
                 raise BadInput(f"the {name} run of {recording.folder} has no {min(lacking)} phase; record it again")
         if scenario.episode:
-            self.episode, self.task = scenario.episode, str(scenario.episode.tier)
+            self.episode, self.task = _as_drawn(scenario, recording.manifest.seed), str(scenario.episode.tier)
         elif scenario.rollback:
             self.episode = Episode(tier="medium", kind=["bad-deploy"], remedies=[[scenario.rollback]])
             self.task = CASCADE
@@ -49,11 +50,12 @@ class Incident:
 
     @cached_property
     def guilty(self) -> list[str]:
-        """A diagnosis may name the origin, or the trigger that harmed it."""
+        """A diagnosis may name the origin, the trigger that harmed it, or any service that a culprit went to."""
         chain = current_label(self.recording).chain
         if chain is None:
             raise BadInput(f"{self.recording.folder} has no chain in its label; run `faultreel verify` on it")
-        return [*filter(None, (chain.trigger, chain.origin))]
+        deployed = [fault.service for fault in self.scenario.faults if isinstance(fault, Deploy)]
+        return [*dict.fromkeys(filter(None, (chain.trigger, chain.origin, *deployed)))]
 
     @cached_property
     def opens(self) -> int:
@@ -78,3 +80,13 @@ class Incident:
         window = run.info.phases["recovery"]
         tape = Tape(run, window.end_ns // SECOND, self.untouched.layout, self.untouched.baseline)
         return tape, window.start_ns // SECOND
+
+
+def _as_drawn(scenario: Scenario, seed: int) -> Episode:
+    """The episode without the kinds of fault that name a crowd which didn't come."""
+    assert scenario.episode
+    surges = [fault for fault in scenario.faults if isinstance(fault, Surge)]
+    absent = {name for surge in surges for name in surge.crowds} - {surge.crowd(seed) for surge in surges}
+    if not (kinds := [kind for kind in scenario.episode.kind if kind not in absent]):
+        raise BadInput(f"{scenario.name} has no kind of fault for the crowd that came; add one to episode.kind")
+    return scenario.episode.model_copy(update={"kind": kinds})

@@ -38,6 +38,10 @@ class Injector(ABC, Generic[A]):
     @abstractmethod
     def revert(self) -> None: ...
 
+    def shortfall(self) -> str:
+        """After `revert`: how it fell short of the action while it lasted, if it did."""
+        return ""
+
     def announce(self, kind: str, **details: Any) -> None:
         """Add a row to the change feed that an on-call engineer would see."""
         row = {"time_ns": time.time_ns(), "kind": kind, "entity": self.action.service}

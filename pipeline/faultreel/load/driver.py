@@ -1,7 +1,7 @@
 """Runs a locustfile's tasks at a paced arrival rate. A process of its own, since Locust patches the standard library.
 
 It prints a line once it is ready, reads its plan as a line of JSON, and then prints the requests as they finish.
-It stops early when its input closes.
+It stops early when its input closes, and its pace then counts the arrivals that were due.
 """
 
 import locust  # isort: skip  # first, so that everything after it is patched
@@ -71,10 +71,11 @@ class Driver:
             if not in_flight.full():
                 late.append(time.monotonic() - start - at)
                 in_flight.spawn(self._visit, number, *task)
+        due = bisect([at for at, _ in plan], time.monotonic() - start) if closed.ready() else len(plan)
         in_flight.join(timeout=FINISH_SECONDS)
         reporter.kill()
         late_p99 = sorted(late)[int(0.99 * len(late))] if late else 0
-        self._report(pace={"planned": len(plan), "sent": len(late), "late_p99_ms": round(1000 * max(0, late_p99), 1)})
+        self._report(pace={"planned": due, "sent": len(late), "late_p99_ms": round(1000 * max(0, late_p99), 1)})
 
     def _visit(self, number: int, user_class: type[locust.User], task: Callable[[Any], None]) -> None:
         # Users are kept for their open connections. A new one is made whenever all are busy.

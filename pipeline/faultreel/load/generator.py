@@ -48,6 +48,10 @@ class LoadGenerator:
         plan = {"host": host, "rate": load.rate, "weights": load.weights, "seconds": seconds, "seed": seed}
         print(json.dumps(plan), file=self._process.stdin, flush=True)
 
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
     def check(self) -> None:
         """Raise if the driver has failed."""
         if self._process.poll():

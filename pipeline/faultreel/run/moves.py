@@ -19,11 +19,9 @@ def make_move(move: Move, runtime: Runtime, timeline: Timeline, pid: int | None 
     timeline.actions.append(done)
     try:
         if move.command == "restart_service":
-            # As `kubectl rollout restart` does it: a setting that means nothing, and a rollout.
-            env = runtime.overrides[move.service].get("env", {}) | {"RESTARTED_AT": str(now)}
-            runtime.override(move.service, {"env": env})
+            runtime.restart(move.service)
         elif move.command == "scale_up":
-            runtime.override(move.service, {"replicas": max(move.replicas, runtime.settings(move.service).replicas)})
+            _scale(move, runtime)
         elif move.command == "kill_process":
             _kill(move, runtime, pid)
         elif not timeline.roll_back(move.service):
@@ -32,6 +30,13 @@ def make_move(move: Move, runtime: Runtime, timeline: Timeline, pid: int | None 
     except FaultreelError as error:
         done.took_effect, done.detail = False, str(error)
     done.finished_ns = time.time_ns()
+
+
+def _scale(move: Move, runtime: Runtime) -> None:
+    settings = runtime.settings(move.service)
+    if settings.program:
+        raise MachineError(f"{move.service} is a store, and two servers can't share its data")
+    runtime.override(move.service, {"replicas": max(move.replicas, settings.replicas)})
 
 
 def _kill(move: Move, runtime: Runtime, pid: int | None) -> None:

@@ -151,6 +151,8 @@ class Recorder:
         if scenario.episode and moves:
             recovery = max(SETTLE_SECONDS, scenario.phases.over({})["recovery"])
             scenario = scenario.lasting(incident=scenario.episode.respond_at, recovery=recovery)
+        elif run == "control" and alone:
+            scenario = scenario.lasting(recovery=1)  # nothing is compared with a control's recovery
         cluster = replace(self.conditions.cluster, keep=self.conditions.cluster.keep and run == "incident")
         conditions, spool = replace(self.conditions, cluster=cluster), Spool(spool_folder(self._folder, run))
         branch = self._history.control if run == "control" else self._history.incident

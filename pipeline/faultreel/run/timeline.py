@@ -85,6 +85,8 @@ class Timeline:
             return
         done.reverted_ns = time.time_ns()
         done.revert_ok = _attempt(step.injector, "revert", done) is False
+        if shortfall := step.injector.shortfall():
+            done.took_effect, done.detail = False, shortfall
 
 
 def _attempt(injector: Injector[Any], method: str, done: Action) -> bool | None:

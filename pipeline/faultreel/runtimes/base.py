@@ -1,6 +1,7 @@
 """What every runtime does. Injectors and the run use nothing else."""
 
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -93,6 +94,10 @@ class Runtime(ABC):
             merged = self.overrides[entity] | changes
             self.overrides[entity] = {key: value for key, value in merged.items() if value is not None}
             self.roll(entity)
+
+    def restart(self, entity: str) -> None:
+        """As `kubectl rollout restart` does it: a setting that means nothing, and a rollout."""
+        self.override(entity, {"env": self.overrides[entity].get("env", {}) | {"RESTARTED_AT": str(time.time_ns())}})
 
     @classmethod
     @abstractmethod

@@ -10,6 +10,7 @@ from faultreel.spec.fields import (
     Entity,
     Lower,
     Model,
+    Name,
     Offset,
     Share,
     Size,
@@ -20,7 +21,9 @@ from faultreel.spec.fields import (
 )
 from faultreel.spec.patches import PatchFile
 from faultreel.spec.settings import Probe
-from faultreel.spec.target import RESOLVER, SMALL_NODE
+from faultreel.spec.target import RESOLVER, SMALL_NODE, InSource
+
+MAX_SURGE_RATE, MAX_SURGE_SECONDS = 200, 900
 
 
 class BaseAction(Model):
@@ -125,6 +128,27 @@ class Link(BaseAction):
         return [self.service, self.caller]
 
 
+class Surge(BaseAction):
+    """Send further load to `service`, which is the run's front door, for 15 minutes at most."""
+
+    kind: Literal["surge"] = "surge"
+    rate: float = Field(gt=0, le=MAX_SURGE_RATE)
+    """Arrivals a second, on top of the scenario's."""
+    crowds: dict[Name, InSource] = Field(min_length=1)
+    """Locustfiles by name, from the root of the source. The seed chooses one."""
+
+    def crowd(self, seed: int) -> str:
+        return sorted(self.crowds)[seed % len(self.crowds)]
+
+
+class Promote(BaseAction):
+    """Make a PostgreSQL standby a primary. The server that it followed is not told."""
+
+    needs = frozenset({"standby"})
+
+    kind: Literal["promote"] = "promote"
+
+
 class SetProbe(BaseAction):
     """Replace health checks, with a rollout and no commit."""
 
@@ -177,7 +201,20 @@ def _plain_kind(data: Any) -> Any:
 
 
 Action = Annotated[
-    Deploy | Config | Flag | Kill | Pause | Limit | Scale | Link | SetProbe | DeletePod | Pressure | Dns,
+    Deploy
+    | Config
+    | Flag
+    | Kill
+    | Pause
+    | Limit
+    | Scale
+    | Link
+    | Surge
+    | Promote
+    | SetProbe
+    | DeletePod
+    | Pressure
+    | Dns,
     Field(discriminator="kind"),
     BeforeValidator(_plain_kind),
     checked("action"),

@@ -24,10 +24,10 @@ FAULT_KINDS = {
     "queue-backlog": "consumers can't keep up with a queue",
     "dns-failure": "names resolve slowly or not at all",
     "cryptominer": "a foreign process is stealing CPU",
-    "hostile-flood": "an attacker is flooding the service",
-    "organic-spike": "real users are arriving faster than it can serve them",
-    "split-brain": "two nodes both act as the primary",
-    "supply-chain": "a dependency carries malicious code",
+    "hostile-flood": "an attacker is flooding the system; name the service where the traffic enters",
+    "organic-spike": "more real users are arriving than it can serve; name the service where they enter",
+    "split-brain": "two nodes both act as the primary; name the one that should not",
+    "supply-chain": "a dependency carries malicious code; name any service that runs it",
 }
 
 
@@ -77,10 +77,11 @@ class Lockdown(Model):
 class Episode(Model):
     tier: Annotated[Literal["easy", "medium", "hard", "expert"], Lower]
     kind: Annotated[list[Annotated[str, BeforeValidator(_known_kind), Lower]], Field(min_length=1), _OneOrMore]
-    """The kind of fault, or several where more than one is a fair answer."""
+    """The kind of fault, or several that are fair answers. One that names a surge's crowd holds when that one came."""
     remedies: list[Response] = []
     """Each of these heals it. With none, the episode is scored on its diagnosis and steps."""
     harmful: list[Response] = []
+    """These make it worse, and no remedy heals it afterwards."""
     short_lived: list[Response] = []
     """These help for a while, or a little."""
     respond_at: Annotated[Duration, Field(ge=3)] = 15

@@ -6,12 +6,15 @@ from faultreel.errors import BadInput
 from faultreel.spec.fields import suggestion
 
 # kubernetes: pods, probes and Helm charts. nodes, dns: faults that reach beyond the run's namespace.
-OFFERS: dict[str, frozenset[str]] = {"local": frozenset(), "kind": frozenset({"kubernetes", "nodes", "dns"})}
+# standby: a PostgreSQL server that follows another.
+OFFERS = {"local": frozenset({"standby"}), "kind": frozenset({"kubernetes", "nodes", "dns"})}
 CLUSTER_WIDE = frozenset({"nodes", "dns"})
 
 
 def runtimes_for(needs: Set[str]) -> list[str]:
-    return [runtime for runtime, offers in OFFERS.items() if needs <= offers]
+    if able := [runtime for runtime, offers in OFFERS.items() if needs <= offers]:
+        return able
+    raise BadInput(f"no runtime offers {' and '.join(sorted(needs))} together; split the scenario in two")
 
 
 def known_runtime(name: str) -> str:

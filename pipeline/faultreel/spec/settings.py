@@ -32,6 +32,8 @@ class Settings(Model):
     """The store to run, in place of a module."""
     options: dict[str, Text] = {}
     """The store's own settings."""
+    follows: Name | None = None
+    """For PostgreSQL on the local runtime: the server that it starts as a streaming standby of."""
     replicas: int = Field(1, ge=0, le=20)
     env: dict[str, Text] = {}
     uses: list[Name] = []
@@ -48,6 +50,8 @@ class Settings(Model):
     def _runs_one_thing(self) -> Self:
         if (self.module is None) == (self.program is None):
             raise ValueError("give either 'module' or 'program'")
+        if self.follows and (self.program != "postgres" or self.follows not in self.uses):
+            raise ValueError(f"a standby needs 'program: postgres' and 'uses: [{self.follows}]'")
         return self
 
 

@@ -1,10 +1,10 @@
-"""The gate for an episode: each remedy was seen to heal, and nothing else that the spec lists was."""
+"""The gate for an episode: each remedy was seen to heal, each harmful move to harm, and nothing else to heal."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from faultreel.analysis.alerts import alert_rules, readings
+from faultreel.analysis.alerts import Readings, alert_rules, readings
 from faultreel.recording.store import Recording, Run
 from faultreel.spec.alerts import AlertRule
 from faultreel.spec.episode import Effect, branch_name
@@ -43,3 +43,11 @@ def _problems(run: Run, effect: Effect, rules: list[AlertRule]) -> Iterator[str]
     unwell = any(each.breached[-1:].any() or np.isnan(each.values[-1:]).any() for each in after)
     if unwell == (effect == "heals"):
         yield "did not heal" if unwell else "healed, and is not listed as a remedy"
+    elif effect == "harms" and not any(_is_worse(each, readings(run, each.rule, "incident")) for each in after):
+        yield "left no rule worse than it had been"
+
+
+def _is_worse(after: Readings, before: Readings) -> bool:
+    """An entity that has gone silent is worse too."""
+    last = float(after.values[-1])
+    return bool(np.isnan(last)) or (last > before.worst if after.rule.above is not None else last < before.worst)

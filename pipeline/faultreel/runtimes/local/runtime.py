@@ -17,6 +17,7 @@ from faultreel.errors import BadInput, MachineError
 from faultreel.runtimes import link_proxy
 from faultreel.runtimes.base import Installation, Instance, LinkShape, Runtime
 from faultreel.runtimes.leftovers import Undo
+from faultreel.runtimes.local import replication
 from faultreel.runtimes.local.process_trees import remove_run, send
 from faultreel.runtimes.local.replica import Replica
 from faultreel.runtimes.local.spawner import Child, Command, Spawner
@@ -60,7 +61,10 @@ class LocalRuntime(Runtime):
         spawner = Spawner(self._scratch, installation.target.preload)
         self._held.callback(spawner.close)
         self._supervisor = Supervisor(spawner, installation.spool, self._ports, self._command)
-        stores = [entity for entity in self._entities if self.settings(entity).program]
+        everyone = {entity: self.settings(entity) for entity in self._entities}
+        standbys = {entity: settings.follows for entity, settings in everyone.items() if settings.follows}
+        self._partners = standbys | {primary: standby for standby, primary in standbys.items()}
+        stores = [entity for entity, settings in everyone.items() if settings.program and not settings.follows]
         with ThreadPoolExecutor() as pool:
             started = pool.map(self._launch_missing, stores)
             try:
@@ -68,7 +72,8 @@ class LocalRuntime(Runtime):
             finally:
                 self._held.callback(self._supervisor.end)
             self._await([replica for group in started for replica in group])
-        self._await([replica for entity in self._entities for replica in self._launch_missing(entity)])
+        for entities in (standbys, self._entities):
+            self._await([replica for entity in entities for replica in self._launch_missing(entity)])
         self._supervisor.begin()
 
     def stop(self) -> None:
@@ -130,6 +135,10 @@ class LocalRuntime(Runtime):
     def request(self, entity: str, method: str, path: str, body: Any = None, port: int | None = None) -> Any:
         return _exchange(entity, self._ports[entity], method, path, body)
 
+    def sql(self, entity: str, statement: str) -> str:
+        """Ask a PostgreSQL server for one value."""
+        return replication.sql(self._ports[entity], self._password, statement)
+
     def _reserve_port(self) -> int:
         """A port that is ours for the whole run, even while its entity is down."""
         holder = self._held.enter_context(socket.socket())
@@ -170,11 +179,14 @@ class LocalRuntime(Runtime):
         data.parent.mkdir(exist_ok=True)
         data.parent.chmod(0o711)
         data.mkdir(0o700, exist_ok=True)
-        if settings.program:
-            return STORES[settings.program](data, self._ports[entity], self._password, settings.options)
         if unknown := set(settings.uses) - set(self._ports):
             raise BadInput(f"deploy/{entity}.yaml uses {min(unknown)}, which has no deploy file; add one")
         ports = {used: self._proxy["links"].get(f"{entity}.{used}", self._ports[used]) for used in settings.uses}
+        is_new = not (data / "cluster").exists()
+        if (partner := self._partners.get(entity)) and (settings.follows or not is_new):
+            replication.follow_if_primary(data, ports.get(partner, self._ports[partner]), self._password, must=is_new)
+        if settings.program:
+            return STORES[settings.program](data, self._ports[entity], self._password, settings.options)
         env = {address_variable(used): f"{HOST}:{port}" for used, port in ports.items()} | {
             "STORE_PASSWORD": self._password,
             "DATA_DIR": str(data),

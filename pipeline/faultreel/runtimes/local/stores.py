@@ -22,24 +22,24 @@ _POSTGRES = {
 
 
 def postgres(data: Path, port: int, password: str, options: dict[str, str]) -> Command:
-    nobody = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
-    user = (nobody.pw_uid, nobody.pw_gid) if nobody else None
     if not (data / "cluster").exists():
-        _create_cluster(data, password, user)
+        (data / "password").write_text(password)
+        login = ["--username=shop", "--pwfile=password", "--auth=password"]
+        run_tool("initdb", [*login, "--no-sync", "--no-locale", "--encoding=UTF8", "cluster"], password, data)
     settings = [f"--{name}={value}" for name, value in (options | _POSTGRES | {"port": str(port)}).items()]
-    return Command(str(data), arguments=[str(program("postgres")), "-D", "cluster", *settings], user=user)
+    return Command(str(data), arguments=[str(program("postgres")), "-D", "cluster", *settings], user=_postgres_user())
 
 
-def _create_cluster(data: Path, password: str, user: tuple[int, int] | None) -> None:
-    (data / "password").write_text(password)
-    if user:
-        for path in (data, data / "password"):
-            os.chown(path, *user)
-    options = ["--username=shop", "--pwfile=password", "--auth=password", "--no-sync", "--no-locale", "--encoding=UTF8"]
+def run_tool(name: str, arguments: list[str], password: str, data: Path | None = None) -> str:
+    """What one of PostgreSQL's programs prints. One that writes to `data` runs there, as the server's user."""
+    user = _postgres_user() if data else None
+    if data and user:
+        for path in (data, *data.iterdir()):
+            os.chown(path, *user, follow_symlinks=False)
     done = subprocess.run(
-        [program("initdb"), *options, "cluster"],
+        [program("postgres").with_name(name), *arguments],
         cwd=data,
-        env=clean_environment(),
+        env=clean_environment() | {"PGPASSWORD": password, "PGCONNECT_TIMEOUT": "5"},
         user=user[0] if user else None,
         group=user[1] if user else None,
         extra_groups=[] if user else None,
@@ -49,7 +49,16 @@ def _create_cluster(data: Path, password: str, user: tuple[int, int] | None) -> 
         check=False,
     )
     if done.returncode:
-        raise MachineError(f"PostgreSQL could not make its data folder {data}: {done.stderr.strip()}. Check TMPDIR")
+        raise MachineError(
+            f"{name} failed: {done.stderr.strip()}" + (f". Check TMPDIR, which holds {data}" * bool(data))
+        )
+    return done.stdout.strip()
+
+
+def _postgres_user() -> tuple[int, int] | None:
+    """PostgreSQL refuses to run as root."""
+    nobody = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
+    return (nobody.pw_uid, nobody.pw_gid) if nobody else None
 
 
 def valkey(data: Path, port: int, password: str, options: dict[str, str]) -> Command:
