@@ -31,6 +31,7 @@ class Work:
     silent: bool = False  # it sends no spans
     tolerated: bool = False  # the caller goes on if it fails
     message: str = ""
+    version: str = ""
     consumers: Sequence["Work"] = ()  # it is a queue; a consumer's transit_ms is its lag
 
 
@@ -61,6 +62,7 @@ class _Writer:
 
     def serve(self, work, start, parent=-1, kind="server", **consumed):
         row = self.span(work.entity, work.name, kind, start, parent, **consumed)
+        self.rows[row]["version"] = work.version
         now, failed = start + self.jitter(work.ms), False
         for step in work.calls:
             together = step if isinstance(step, list) else [step]

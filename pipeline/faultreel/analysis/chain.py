@@ -17,6 +17,7 @@ EdgeKind = Literal[
     "shared",  # a store loses the effect's data, or a gateway holds up its outbound calls
     "placement",  # a node evicts or starves what runs on it
     "dns",  # the effect's calls wait for, or fail in, name resolution
+    "data",  # the effect fails on what a new version of the cause hands out
     "trigger",  # a change in the cause harmed the shared resource that is the origin
 ]
 Pair = tuple[str, str]

@@ -12,6 +12,7 @@ import numpy as np
 from faultreel.analysis.arrays import Floats, Ints, Mask, first_rows, group_count, sums
 from faultreel.analysis.blame import Population
 from faultreel.analysis.chain import Chain, reach
+from faultreel.analysis.edges.data import data_edges
 from faultreel.analysis.endings import FAILURE, Endings, read_endings
 from faultreel.analysis.observations import Observations
 from faultreel.analysis.periods import BASELINE, HEALTHY, INCIDENT, tally, usual
@@ -23,7 +24,7 @@ _NOTICEABLE_MS = 10.0
 _SIGNAL = {"crash": 3.0, "lag": 3.0, "log": 1.0, "event": 0.5, "metric": 0.1}
 _CALLER_SIDE = 0.9  # where either end could be at fault, the callee more often is
 _SECOND_HAND = 0.3
-_UNSEEN_BY_CALLS = ("shared", "placement", "dns")
+_UNSEEN_BY_CALLS = ("shared", "placement", "dns", "data")
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,10 @@ class Suspect:
 def rank(seen: Observations) -> list[Suspect]:
     strength = _strengths(seen)
     shortlist = sorted((each for each in seen.entities if strength[each]), key=lambda each: -strength[each])
-    resources = [each for each in seen.entities if seen.kinds[each] in SHARED]
+    # These can do harm and show no trouble of their own.
+    quiet = [each for each in seen.entities if seen.kinds[each] in SHARED or any(data_edges(seen, each))]
     best: dict[str, Suspect] = {}
-    for entity in dict.fromkeys([*shortlist[:_MOST_CANDIDATES], *resources]):
+    for entity in dict.fromkeys([*shortlist[:_MOST_CANDIDATES], *quiet]):
         # A consumer that is slow by itself has filled its queue; elsewhere a trigger can't be told from a victim.
         queues = [used for user, used in seen.message_rates if user == entity and seen.select("request", user, user)]
         own = spread(seen, entity)

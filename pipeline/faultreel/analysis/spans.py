@@ -13,7 +13,7 @@ from faultreel.recording.store import Run
 MOST_SPANS = 500_000  # of a larger run, whole traces are sampled down to about this many spans
 CLIENT, PRODUCER, CONSUMER, UNSPECIFIED = map(SPAN_KINDS.index, ("client", "producer", "consumer", "unspecified"))
 NOBODY = 0  # the code of the empty name
-_COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "name", "kind", "error", "peer", "status_message"]
+_COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "name", "kind", "error", "peer", "status_message", "version"]
 _JOINS = ["parent_row", "link_row"]
 _SCATTER = 2_654_435_761  # Knuth's multiplier, so that a sample doesn't beat in step with periodic traffic
 
@@ -31,6 +31,7 @@ class Spans:
     peer: Ints
     name: Ints
     message: Ints
+    version: Ints  # equal codes are equal versions
     kind: Ints
     error: Mask
     parent: Ints  # a row, or below 0
@@ -52,6 +53,7 @@ def read_spans(runs: Sequence[Run]) -> Spans:
     names, (name,) = _encode(table["name"])
     messages, (message,) = _encode(table["status_message"])
     kinds, (kind,) = _encode(table["kind"])
+    _, (version,) = _encode(table["version"])
     start = table["start_ns"].to_numpy()
     return Spans(
         entities=entities,
@@ -65,6 +67,7 @@ def read_spans(runs: Sequence[Run]) -> Spans:
         peer=peer,
         name=name,
         message=message,
+        version=version,
         kind=np.array([SPAN_KINDS.index(text) if text in SPAN_KINDS else UNSPECIFIED for text in kinds])[kind],
         error=table["error"].to_numpy(),
         parent=parent,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from faultreel.analysis.chain import Chain, Edge, Evidence, Pair, reach
 from faultreel.analysis.edges.calls import call_edges, load_edges, swallowed_edges
+from faultreel.analysis.edges.data import data_edges
 from faultreel.analysis.edges.queues import backlog_edges, lag_edges
 from faultreel.analysis.edges.resources import resource_edges
 from faultreel.analysis.observations import Observations
@@ -12,7 +13,7 @@ from faultreel.analysis.signals import CRASHES
 SHARED = ("store", "queue", "gateway", "resolver", "node")
 Finder = Callable[[Observations, str], Iterator[Edge]]
 # The most direct evidence goes first, and so settles the direction between two entities that both suffer.
-_FINDERS: tuple[Finder, ...] = (call_edges, lag_edges, resource_edges, backlog_edges, load_edges)
+_FINDERS: tuple[Finder, ...] = (call_edges, lag_edges, resource_edges, backlog_edges, load_edges, data_edges)
 _OWN_TROUBLE = 0.25
 
 
