@@ -86,6 +86,7 @@ def _spare_idle_work() -> None:
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # nor need they be searched for cycles at the exit
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would spin, with no matrix to work on
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every installed package's metadata
 
 
 def main() -> None:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, cast, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -95,7 +96,10 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
-    text = read_text(path)
+    return _parse(path, read_text(path))
+
+
+def _parse(path: Path, text: str) -> Document:
     try:
         _refuse_deep_nesting(path, text)
         root = yaml.compose(text, Loader=yaml.CBaseLoader)
@@ -112,8 +116,14 @@ def read_document(path: Path) -> Document:
     return document
 
 
-def read_model(path: Path, model: type[M], context: Mapping[str, Any] | None = None) -> M:
-    return read_document(path).validate(model, context)
+def read_model(path: Path, model: type[M]) -> M:
+    return cast(M, _model_of(path, read_text(path), model))
+
+
+@lru_cache(maxsize=64)
+def _model_of(path: Path, text: str, model: type[BaseModel]) -> BaseModel:
+    """Every scenario of a library reads the same target and deploy files."""
+    return _parse(path, text).validate(model)
 
 
 def _refuse_deep_nesting(path: Path, text: str) -> None:
