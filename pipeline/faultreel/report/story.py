@@ -1,5 +1,6 @@
 """What is known of one recording: its label, its verdict and its clock. Each part of the page starts from this."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -18,6 +19,7 @@ from faultreel.tasks.scrubbing.private import Redactor
 from faultreel.tasks.scrubbing.rules import rules_for
 from faultreel.tasks.scrubbing.scrubber import Disguise, Scrubber
 from faultreel.tasks.window import fingerprint
+from faultreel.tasks.workdir import DEFAULT_BUDGET, workdir_of
 from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.run_gates import is_measurable
 from faultreel.verification.verdict import Verdict
@@ -36,10 +38,10 @@ class Story:
     def __init__(self, recording: Recording, keep_private: bool) -> None:
         self.recording, self.manifest = recording, recording.manifest
         self.disguise = Disguise(redact=not keep_private)
-        self.scrubber = Scrubber(recording, self.disguise)
         self.measurable = is_measurable(recording)
         self.fault_free = is_fault_free(recording)
-        self.label = current_label(recording) if self.measurable else Label()
+        self.label = _label_beside_workdir(recording, self.disguise) if self.measurable else Label()
+        self.scrubber = Scrubber(recording, self.disguise)
         self.chain = self.label.chain
         self.alert = paging_alert(recording) if self.measurable else None
         self.differences = differences(recording, self.label) if self.measurable else []
@@ -134,6 +136,13 @@ def onset_of(run: Run) -> int:
     """Runs are compared by time since this. One that was cut short before its onset counts from its end."""
     phases = run.info.phases
     return phases["incident"].start_ns if "incident" in phases else run.info.extent.end_ns
+
+
+def _label_beside_workdir(recording: Recording, disguise: Disguise) -> Label:
+    """Both read every span, so a second core reads the workdir ahead. If that fails, so will its real use."""
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(lambda: workdir_of(recording, disguise).files(DEFAULT_BUDGET))
+        return current_label(recording)
 
 
 def _read_verdict(recording: Recording) -> Verdict | None:
