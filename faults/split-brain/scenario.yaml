@@ -5,7 +5,7 @@ description: >
 target: shop
 export: false
 setup: [setup.patch]
-load: {rate: 18, weights: {checkout: 8}}
+load: {rate: 14, weights: {checkout: 9}}
 phases: {warmup: 5s, baseline: 15s, incident: 50s, recovery: 14s}
 
 faults:

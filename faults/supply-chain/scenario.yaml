@@ -5,7 +5,7 @@ description: >
 target: shop
 export: false
 setup: [setup.patch]
-load: {rate: 18, weights: {checkout: 5, estimate_shipping: 3}}
+load: {rate: 14, weights: {checkout: 5, estimate_shipping: 3}}
 phases: {warmup: 5s, baseline: 15s, incident: 50s, recovery: 14s}
 
 faults:
@@ -15,7 +15,7 @@ faults:
 
 # Any one of the three is enough to breach it.
 alerts:
-  - {name: CheckoutLatency, entity: checkout, signal: p50_ms, above: 800, for: 5s}
+  - {name: CheckoutLatency, entity: checkout, signal: p50_ms, above: 720, for: 5s}
 
 # A chain has one origin, so this is the widest of the three.
 expect:

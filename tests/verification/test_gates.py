@@ -114,6 +114,18 @@ def test_a_control_that_pages_too(recording):
     assert "fired without the fault too" in detail_of_failure(cause_gates.control_healthy(sick))
 
 
+@pytest.mark.parametrize(
+    ("busy", "alone", "status"), [(0.95, True, "undetermined"), (0.95, False, "passed"), (0.5, True, "passed")]
+)
+def test_a_surge_that_saturates_the_machine_needs_a_control_beside_it(recording, busy, alone, status):
+    def as_surge(manifest):
+        incident = manifest.runs["incident"]
+        incident.machine_busy, manifest.runs["control"].alone = busy, alone
+        next(action for action in incident.actions if action.role == "fault").kind = "surge"
+
+    assert cause_gates.control_healthy(with_manifest(recording, as_surge)).status == status
+
+
 def test_a_recovery_that_ends_still_broken(recording):
     def end_early(manifest):
         phases = manifest.runs["incident"].phases

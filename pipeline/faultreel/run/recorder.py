@@ -21,15 +21,14 @@ from faultreel.run.progress import Progress
 from faultreel.run.take import Interrupted, Take
 from faultreel.runtimes.base import Cluster, Installation
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep
+from faultreel.runtimes.machine import SATURATED
 from faultreel.runtimes.programs import PACKAGES
 from faultreel.runtimes.registry import runtime_class
-from faultreel.spec.actions import Link
+from faultreel.spec.actions import Link, Surge
 from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.scenario import Scenario
 from faultreel.spec.target import Target
 
-SATURATED = 0.9
-"""The share of all cores in use past which two runs side by side disturb each other."""
 CORES_FOR_TWO_ON_KIND = 4
 SETTLE_SECONDS = 16
 """The least that a branch goes on for after its moves."""
@@ -113,7 +112,7 @@ class Recorder:
                 self._perform([run])
         else:
             self._perform(["incident", "control"])
-            if _was_crowded(self._manifest.runs["control"]):
+            if _needs_another_control(self.scenario, self._manifest.runs["control"]):
                 self._perform(["control"])
             branches = list(self.scenario.branches)
             for first in range(0, len(branches), 2):
@@ -191,5 +190,7 @@ def _has_room_for_two(conditions: Conditions) -> bool:
     return not on_this_machine or (os.cpu_count() or 1) >= CORES_FOR_TWO_ON_KIND
 
 
-def _was_crowded(control: RunInfo) -> bool:
-    return (control.machine_busy or 0) > SATURATED or not (control.pace and control.pace.kept)
+def _needs_another_control(scenario: Scenario, control: RunInfo) -> bool:
+    """A surge loads the machine too, so its control is worth most when it shared that machine."""
+    crowded = (control.machine_busy or 0) > SATURATED and not any(isinstance(each, Surge) for each in scenario.faults)
+    return crowded or not (control.pace and control.pace.kept)

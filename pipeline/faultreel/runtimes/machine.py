@@ -9,6 +9,8 @@ import psutil
 
 from faultreel.paths import cache_dir
 
+SATURATED = 0.9
+"""The share of all cores in use past which the machine itself slows a run."""
 _GB = 10**9
 
 

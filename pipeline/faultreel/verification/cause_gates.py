@@ -8,6 +8,7 @@ from faultreel.analysis.measurement import measure
 from faultreel.recording.manifest import Action
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording
+from faultreel.runtimes.machine import SATURATED
 from faultreel.verification.verdict import Outcome, judged
 
 _NO_FAULT = Outcome("not applicable", "no fault was injected")
@@ -70,6 +71,10 @@ def control_healthy(recording: Recording) -> Outcome:
     control, alert = recording.control, paging_alert(recording)
     if control is None:
         return _NO_FAULT if is_fault_free(recording) else Outcome("undetermined", "there is no control run")
+    busy = recording.incident.info.machine_busy or 0
+    if busy > SATURATED and control.info.alone and any(action.kind == "surge" for action in _faults(recording)):
+        doubt = f"the machine was {busy:.0%} busy under the surge, with no control beside it, and may be what gave way"
+        return Outcome("undetermined", f"{doubt}. Lower the rates, or record on a quieter machine.")
     rules = [alert.rule] if alert else alert_rules(recording)
     alerts = [each for rule in rules for phase in ("baseline", "incident") if (each := fired(control, rule, phase))]
     problems = [f"{each.rule.name} fired without the fault too: {each.summary}" for each in alerts[:1]]
