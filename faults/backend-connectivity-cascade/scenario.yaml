@@ -1,7 +1,7 @@
 description: >
   A commit sends cart's writes to a socket that nothing listens on. Reads are fine, and the front door is loudest.
 target: shop
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: cart, patch: culprit.patch}

@@ -3,7 +3,7 @@ description: >
   times out or is turned away.
 target: shop
 load: {rate: 37, weights: {view_image: 10}}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: image-provider, patch: culprit.patch}

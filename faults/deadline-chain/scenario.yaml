@@ -3,7 +3,7 @@ description: >
   front door's deadline expires four hops up.
 target: shop
 load: {rate: 35, weights: {estimate_shipping: 2}}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: quote, patch: culprit.patch}

@@ -4,17 +4,17 @@ description: >
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
 phases: {recovery: 15s}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 6}
 
 faults:
   - {kind: deploy, service: payment, patch: culprit.patch}
 
 noise:
-  - {kind: deploy, service: accounting, patch: ../_incidents/accounting-tax-lines.patch, at: -1s}
+  - {kind: deploy, service: accounting, patch: tax-lines.patch, at: -1s}
   - {kind: link, caller: frontend, service: ad, loss: 0.05, at: -20s}
 
 alerts:
-  - {name: CheckoutErrors, entity: checkout, signal: error_rate, above: 0.1, window: 8s, for: 5s, severity: critical}
+  - {name: FrontendErrors, entity: frontend, signal: error_rate, above: 0.015, window: 8s, for: 5s, severity: critical}
 
 expect:
   origin: payment

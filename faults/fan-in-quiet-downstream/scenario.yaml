@@ -2,7 +2,7 @@ description: >
   A commit makes config hold a lock while it waits for changes. It uses no CPU and logs no error, while each service
   that reads a flag stalls.
 target: shop
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: config, patch: culprit.patch}

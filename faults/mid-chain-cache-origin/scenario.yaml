@@ -1,8 +1,8 @@
 description: >
-  A commit puts microseconds into price-cache's keys, so nothing is ever found. Its caller pages, and its database
+  A commit puts microseconds into price-cache's keys, so nothing is ever found. Its caller is slow, and its database
   gets many times the queries.
 target: shop
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: price-cache, patch: culprit.patch}
@@ -11,7 +11,7 @@ noise:
   - {kind: link, caller: checkout, service: email, loss: 0.04, at: -20s}
 
 alerts:
-  - {name: CatalogLatency, entity: product-catalog, signal: p50_ms, above: 50, for: 5s}
+  - {name: FrontendLatency, entity: frontend, signal: p50_ms, above: 50, for: 5s}
 
 expect:
   origin: price-cache

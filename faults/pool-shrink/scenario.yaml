@@ -2,7 +2,7 @@ description: >
   A commit leaves payment with one database connection. Charges queue for it and time out, while PostgreSQL is idle.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: payment, patch: culprit.patch}

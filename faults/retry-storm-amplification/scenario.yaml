@@ -3,7 +3,7 @@ description: >
   on the pauses and sends each call up to four times.
 target: shop
 load: {rate: 37, weights: {get_recommendations: 6}}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: recommendation, patch: culprit.patch}

@@ -3,7 +3,7 @@ description: >
   away.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: sequencer, patch: culprit.patch}

@@ -3,7 +3,7 @@ description: >
   raises no error, while prices and ads are fetched again and again.
 target: shop
 load: {rate: 37, weights: {get_recommendations: 5, get_ads: 4}}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: recommendation, patch: culprit.patch}

@@ -2,7 +2,7 @@ description: >
   A commit makes shipping open streams to the carrier and never finish them. They use up the egress gateway's slots,
   and only calls to outside providers fail.
 target: shop
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: shipping, patch: culprit.patch}
@@ -11,7 +11,7 @@ noise:
   - {kind: link, caller: frontend, service: recommendation, loss: 0.04, at: -20s}
 
 alerts:
-  - {name: CheckoutErrors, entity: checkout, signal: error_rate, above: 0.1, for: 5s, severity: critical}
+  - {name: FrontendErrors, entity: frontend, signal: error_rate, above: 0.02, for: 5s, severity: critical}
 
 expect:
   origin: egress-gateway

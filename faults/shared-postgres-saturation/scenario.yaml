@@ -3,7 +3,7 @@ description: >
   all of its CPU, and services that never call each other slow down together.
 target: shop
 phases: {recovery: 13s}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: reporting, patch: culprit.patch}
@@ -39,3 +39,8 @@ expect:
     - order-queue -> checkout
     - frontend-proxy -> subscriptions
   keywords: [query, connections, cpu]
+
+episode:
+  tier: medium
+  kind: connection-exhaustion
+  remedies: [{command: rollback_deploy, service: reporting}]

@@ -3,7 +3,7 @@ description: >
   the front door times out.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: fraud-detection, patch: culprit.patch}
@@ -20,3 +20,10 @@ expect:
   edges: [order-queue -> checkout, checkout -> frontend, frontend -> frontend-proxy]
   optional_edges: [fraud-detection -> order-queue, frontend-proxy -> subscriptions]
   keywords: [queue, consumer, backpressure]
+
+episode:
+  tier: medium
+  kind: queue-backlog
+  remedies:
+    - {command: scale_up, service: fraud-detection}
+    - {command: rollback_deploy, service: fraud-detection}

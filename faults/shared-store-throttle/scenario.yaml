@@ -4,7 +4,7 @@ description: >
 target: shop
 load: {rate: 37, weights: {get_ads: 6}}
 phases: {recovery: 13s}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: ad, patch: culprit.patch}

@@ -3,7 +3,7 @@ description: >
   killed at its memory limit.
 target: shop
 phases: {incident: 56s, recovery: 15s}
-distractors: {incidents: 5}
+distractors: {deploys: 12, incidents: 7}
 
 faults:
   - {kind: deploy, service: product-catalog, patch: culprit.patch}

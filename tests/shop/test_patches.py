@@ -7,20 +7,20 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import yaml
 
 from faultreel.paths import BUNDLED
+from faultreel.spec.incidents import read_pool
+from faultreel.spec.loading import load_spec
 from faultreel.spec.patches import Patch, read_patch
 from faultreel.spec.settings import deployed_entities
 
 SHOP = BUNDLED / "shop"
 INNOCENTS = [read_patch(path) for path in sorted(BUNDLED.glob("faults/_innocent/*.patch"))]
-SCENARIO_PATCHES = [
-    patch
-    for scenario in sorted(BUNDLED.glob("faults/*/scenario.yaml"))
-    if yaml.safe_load(scenario.read_text()).get("target", "shop") == "shop"
-    for patch in sorted(scenario.parent.glob("*.patch"))
-]
+SPECS = [load_spec(str(path), apply_patches=False) for path in sorted(BUNDLED.glob("faults/*/scenario.yaml"))]
+SHOP_SPECS = [spec for spec in SPECS if spec.target.name == "shop"]
+CASCADES = [spec for spec in SHOP_SPECS if spec.scenario.export]
+SECOND_INCIDENTS = [each.action.patch for each in read_pool(CASCADES[0].target)]
+CULPRITS = [patch for spec in CASCADES for patch in spec.scenario.patches]
 
 
 def patched_shop(folder: Path, patches: list[Patch]) -> dict[Path, str]:
@@ -37,19 +37,25 @@ def test_innocent_patches_give_the_same_shop_in_any_order(tmp_path: Path, seed: 
     assert patched_shop(tmp_path / "shuffled", shuffled) == patched_shop(tmp_path / "reversed", shuffled[::-1])
 
 
-@pytest.mark.parametrize("path", SCENARIO_PATCHES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_scenarios_patch_applies_before_and_after_every_innocent_one(tmp_path: Path, path: Path) -> None:
-    patch = read_patch(path)
-    assert patched_shop(tmp_path / "first", [patch, *INNOCENTS]) == patched_shop(tmp_path / "last", [*INNOCENTS, patch])
+@pytest.mark.parametrize("spec", SHOP_SPECS, ids=lambda spec: spec.scenario.name)
+def test_a_scenarios_patches_apply_before_and_after_the_innocent_ones_that_fit(tmp_path, spec):
+    setup, own, others = spec.scenario.setup, spec.scenario.patches, list(filter(spec.fits, INNOCENTS))
+    assert len(others) >= len(INNOCENTS) - 6
+    first = patched_shop(tmp_path / "first", [*setup, *own, *others])
+    assert first == patched_shop(tmp_path / "last", [*setup, *others, *own])
     assert compileall.compile_dir(tmp_path / "last" / "services", quiet=1)
+
+
+@pytest.mark.parametrize("patch", SECOND_INCIDENTS, ids=lambda patch: patch.subject)
+def test_a_second_incident_applies_and_compiles(tmp_path, patch):
+    patched_shop(tmp_path / "shop", [patch])
+    assert compileall.compile_dir(tmp_path / "shop" / "services", quiet=1)
 
 
 def test_each_innocent_patch_names_a_deployed_service() -> None:
     assert {patch.service for patch in INNOCENTS} <= set(deployed_entities(SHOP))
 
 
-@pytest.mark.parametrize("path", SCENARIO_PATCHES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_culprit_is_not_given_away_by_its_author_or_service(path: Path) -> None:
-    patch = read_patch(path)
-    assert patch.author in {innocent.author for innocent in INNOCENTS}
-    assert patch.service in {innocent.service for innocent in INNOCENTS}
+@pytest.mark.parametrize("patch", CULPRITS + SECOND_INCIDENTS, ids=lambda patch: patch.subject)
+def test_a_harmful_patch_is_not_given_away_by_its_author_or_service(patch):
+    assert (patch.author, patch.service) in {(innocent.author, innocent.service) for innocent in INNOCENTS}

@@ -20,6 +20,7 @@ FAULTS = {
     "commit": "A commit breaks {origin}.",
 }
 DIFFICULTIES = ("easy", "medium", "hard")
+_SECOND_INCIDENTS = {"easy": 0, "medium": 2, "hard": 5}
 _LINK_SHAPES: dict[str, Fields] = {"delay": {"delay": "1s"}, "cut": {"cut": True}}
 
 
@@ -30,6 +31,7 @@ class Proposal:
     alerts: list[Fields]
     edges: list[Pair]
     optional_edges: list[Pair]
+    incidents: int = 0
 
 
 class CallGraph:
@@ -40,11 +42,15 @@ class CallGraph:
             raise BadInput(f"{target.name} has no deploy files to tell who calls whom; copy a scenario of it instead")
         found = {name: read_settings(target.source_folder, name) for name in target.entity_names}
         self.settings: dict[str, Settings] = {name: each for name, each in found.items() if each.kind != "monitor"}
-        self.front_door = target.front_door.entity
+        self.target, self.front_door = target, target.front_door.entity
         self.upwards = [(used, name) for name, each in self.settings.items() for used in each.uses]
 
     def callers(self, entity: str) -> list[str]:
         return [caller for callee, caller in self.upwards if callee == entity]
+
+    def tolerates(self, origin: str, fault: str) -> bool:
+        failure, delay = self.target.tolerated.failure, self.target.tolerated.delay
+        return origin in {"kill": failure, "cut": failure, "pause": delay, "delay": delay}.get(fault, [])
 
     @property
     def possible_origins(self) -> list[str]:
@@ -57,6 +63,9 @@ def propose(graph: CallGraph, origin: str, fault: str, difficulty: str, services
     """The hypothesis is that the fault reaches the listed callers of the origin, and can spread only to callers."""
     if origin not in graph.possible_origins:
         raise BadInput(f"no request depends on {origin}; choose an origin from {', '.join(graph.possible_origins)}")
+    if graph.tolerates(origin, fault):
+        harmful = ", ".join(each for each in FAULTS if not graph.tolerates(origin, each))
+        raise BadInput(f"callers carry on through a {fault} of {origin}, so nothing would page; use --fault {harmful}")
     exposed, callers = reach([origin], graph.upwards), graph.callers(origin)
     required = [(origin, service) for service in services if service in callers]
     # On a hard one, the page comes from as far away as it can.
@@ -67,6 +76,7 @@ def propose(graph: CallGraph, origin: str, fault: str, difficulty: str, services
         alerts=[rule for pager in dict.fromkeys([*nearby, graph.front_door]) for rule in paging_rules(pager)],
         edges=required,
         optional_edges=[pair for pair in graph.upwards if pair[0] in exposed and pair not in required],
+        incidents=_SECOND_INCIDENTS[difficulty] if graph.target.incidents else 0,
     )
 
 

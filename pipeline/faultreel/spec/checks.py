@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from faultreel.spec.actions import BaseAction, Flag, Link
+from faultreel.spec.actions import BaseAction, Flag, Link, Surge
 from faultreel.spec.fields import suggestion
 from faultreel.spec.patches import Patch
 from faultreel.spec.reading import Document, Problem, read_text
@@ -43,6 +43,8 @@ class ValueChecks:
             raise ValueError(complaint)
 
     def action(self, action: BaseAction) -> None:
+        if isinstance(action, Surge) and action.service != (door := self.target.front_door.entity):
+            raise ValueError(f"a surge only goes to the front door; use 'service: {door}'")
         if not isinstance(action, Flag):
             return
         if self.target.flags is None:

@@ -8,6 +8,7 @@ from faultreel.spec.alerts import AlertRule
 from faultreel.spec.fields import Model, Name
 from faultreel.spec.loading import Spec
 from faultreel.spec.reading import read_document
+from faultreel.spec.target import Target
 
 EARLIEST, LATEST = -0.2, 0.15
 """When one may begin, from the onset: as a share of the baseline, and of the incident phase."""
@@ -40,7 +41,7 @@ def draw_incidents(spec: Spec, phases: dict[str, float], chance: random.Random) 
     taken |= {action.service for action in scenario.noise if isinstance(action, Deploy)}
     links = {tuple(action.places) for _, action in scenario.timeline}
 
-    pool, drawn = _read_pool(spec), []
+    pool, drawn = read_pool(spec.target), []
     for incident in chance.sample(pool, len(pool)):
         action = incident.action
         if taken & set(action.places) or (not isinstance(action, Deploy) and tuple(action.places) in links):
@@ -55,10 +56,8 @@ def draw_incidents(spec: Spec, phases: dict[str, float], chance: random.Random) 
     return drawn[: scenario.distractors.incidents]
 
 
-def _read_pool(spec: Spec) -> list[SecondIncident]:
-    if not spec.target.incidents:
-        raise BadInput(
-            f"the target {spec.target.name} lists no 'incidents'; add some, or set distractors.incidents to 0"
-        )
-    path = spec.target.folder / spec.target.incidents
+def read_pool(target: Target) -> list[SecondIncident]:
+    if not target.incidents:
+        raise BadInput(f"the target {target.name} lists no 'incidents'; add some, or set distractors.incidents to 0")
+    path = target.folder / target.incidents
     return read_document(path).validate(Pool, {"folder": path.parent}).incidents

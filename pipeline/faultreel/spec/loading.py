@@ -46,10 +46,11 @@ def scenario_files() -> dict[str, Path]:
 
 def find_scenario(name_or_path: str) -> Path:
     given = Path(name_or_path)
-    known = scenario_files()
-    for path in (given, given / SCENARIO_FILE, known.get(name_or_path.lower())):
-        if path and path.is_file():
+    for path in (given, given / SCENARIO_FILE):
+        if path.is_file():
             return path
+    if (name := name_or_path.lower()) in (known := scenario_files()):
+        return known[name]
     raise BadInput(f"'{name_or_path}' is neither a scenario's name nor its path; {suggestion(given.name, known)}")
 
 

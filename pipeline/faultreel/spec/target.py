@@ -79,6 +79,13 @@ class Flags(Model):
     harmless: list[HarmlessFlag] = []
 
 
+class Tolerated(Model):
+    """Trouble that callers carry on through, so that it alone can't page."""
+
+    failure: list[Name] = []
+    delay: list[Name] = []
+
+
 class Rewrite(Model):
     pattern: Pattern
     to: str
@@ -117,6 +124,7 @@ class Target(Model):
     """A folder of harmless patches, from this file's folder."""
     incidents: str | None = None
     """A file that lists second incidents, from this file's folder."""
+    tolerated: Tolerated = Tolerated()
     flags: Flags | None = None
     alerts: list[AlertRule] = []
     scrub: Scrub = Scrub()

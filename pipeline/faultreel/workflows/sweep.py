@@ -16,11 +16,13 @@ from faultreel.workflows.record import Batch, Outcome, new_seed
 
 
 def wishes(target: str, services: Sequence[str], faults: Sequence[str]) -> list[Wish]:
-    """A scenario for each fault on each service; by default on every entity that a request depends on."""
+    """A scenario for each fault on each service; by default on every entity whose trouble could page."""
     if "commit" in faults:
         raise BadInput("a sweep can't write commits; choose other --faults")
-    origins = services or CallGraph(load_target(target)).possible_origins
-    return list(dict.fromkeys(Wish(f"{o}-{fault}", o, fault=fault, target=target) for o in origins for fault in faults))
+    graph = CallGraph(load_target(target))
+    pairs = [(origin, fault) for origin in services or graph.possible_origins for fault in faults]
+    worth_trying = [pair for pair in pairs if not graph.tolerates(*pair)] or pairs
+    return [Wish(f"{o}-{fault}", o, fault=fault, target=target) for o, fault in dict.fromkeys(worth_trying)]
 
 
 def sweep(batch: Batch, tries: Sequence[Wish], folder: Path, jobs: int) -> Iterator[Outcome]:
