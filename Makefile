@@ -27,6 +27,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed
+	$(BIN)/python tools/bench_commands.py
 	$(BIN)/python tools/bench_ingest.py
 
 $(BIN)/python:

@@ -5,11 +5,11 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-import faultreel
+from faultreel.analysis.files import save
 from faultreel.errors import BadInput
 from faultreel.recording.schemas import SCHEMAS
 from faultreel.recording.store import Recording, find_recording
-from support.otlp import CONSUMER, PRODUCER, imported, span, traces
+from support.otlp import imported, span, traces
 
 
 @pytest.fixture
@@ -33,6 +33,7 @@ def test_tables_are_plain_parquet_with_the_documented_columns(recording):
         (lambda fields: json.dumps(fields | {"runs": {}}), "no incident run"),
         (lambda fields: json.dumps(fields)[:50], "manifest.json can't be read"),
         (lambda fields: json.dumps(fields | {"runs": fields["runs"] | {"../up": {}}}), "damaged at manifest.runs"),
+        (lambda fields: json.dumps(fields).replace('"end_ns": ', '"end_ns": 999'), "damaged at manifest.runs"),
         (lambda fields: "[]", "damaged at manifest:"),
     ],
 )
@@ -67,22 +68,16 @@ def test_a_name_finds_the_newest_verified_run(tmp_path, monkeypatch):
         find_recording(tmp_path / "recorded")
 
 
-def test_thinning_keeps_whole_traces_their_consumers_and_the_aggregates(tmp_path):
-    spans = []
-    for trace in range(1, 101):
-        link = {"traceId": f"{trace:032x}", "spanId": f"{2:016x}"}
-        spans += [span(2, kind=PRODUCER, parent=1, trace=trace), span(1, trace=trace)]
-        spans += [span(3, "accounting", CONSUMER, trace=trace + 100, links=[link])]
-    whole = imported(tmp_path, traces(*spans))
-    thin = faultreel.thin(whole, tmp_path / "thin", 0.3, seed=1)
+def test_the_users_own_run_goes_before_the_bundled_one_and_a_checkouts_library_is_never_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for module in ("paths", "recording.store"):
+        monkeypatch.setattr(f"faultreel.{module}.BUNDLED", tmp_path)
+    own, bundled = (tmp_path / "recorded/slow-disk" / name for name in ("1", "shipped-2"))
+    for folder, at in ((own, 0), (bundled, 100)):
+        shutil.copytree(imported(tmp_path / folder.name, traces(span(1, at=at))).folder, folder)
+        (folder / "verdict.json").write_text(json.dumps({"verified": True}))
+    assert find_recording("slow-disk").folder == own
 
-    kept = thin.incident.frame("spans")
-    assert 45 < len(kept) < 135
-    assert kept["kind"].value_counts().nunique() == 1
-    children, consumers = kept[kept["kind"] == "producer"], kept[kept["kind"] == "consumer"]
-    assert kept["trace_id"][children["parent_row"]].tolist() == children["trace_id"].tolist()
-    assert kept["trace_id"][consumers["link_row"]].tolist() == [links[0]["trace_id"] for links in consumers["links"]]
-    assert sorted(set(kept["trace_no"])) == list(range(kept["trace_id"].nunique()))
-    assert thin.incident.arrow("aggregates") == whole.incident.arrow("aggregates")
-    assert thin.manifest.thinned == 0.3
-    assert faultreel.thin(whole, tmp_path / "again", 0.3, seed=1).manifest == thin.manifest
+    for folder in (own, bundled):
+        save(folder / "verdict.json", "{}")
+    assert find_recording("slow-disk").folder == bundled

@@ -9,6 +9,7 @@ from pathlib import Path
 from faultreel.analysis.label import Label, current_label
 from faultreel.datasets.audit.audit import Audit, audit_dataset
 from faultreel.errors import BadInput, Refused
+from faultreel.paths import is_shipped
 from faultreel.recording.store import Recording, newest_verified, recorded_runs
 from faultreel.tasks.layout import Record
 from faultreel.tasks.output import digest, write_files
@@ -27,6 +28,7 @@ class Dataset:
     folder: Path
     tasks: dict[str, Record]  # by name: the scenario, and what task.toml says of it
     audit: Audit
+    notes: list[str]  # what a default export took, and which of the user's own recordings it passed over
 
 
 def export_dataset(
@@ -36,7 +38,8 @@ def export_dataset(
     disguise: Disguise = DEFAULT_DISGUISE,
 ) -> Dataset:
     """With no recordings, every verified cascade. Nothing is written unless all of them make a task."""
-    labelled = [(recording, _trusted_label(recording)) for recording in recordings] or _verified_cascades()
+    named = [(recording, _trusted_label(recording)) for recording in recordings]
+    labelled, notes = (named, []) if named else _verified_cascades()
     tasks: dict[str, Task] = {}
     key: dict[str, Record] = {}
     for recording, label in labelled:
@@ -62,7 +65,11 @@ def export_dataset(
     for name in ("dataset.toml", "smoke.yaml", "models.yaml"):
         files[name] = render(f"jobs/{name}.j2", digests=digests).encode()
     write_files(out, files)
-    return Dataset(out, {task.name: key[task.name] | task.metadata for task in rated}, audit)
+    return Dataset(out, {task.name: key[task.name] | task.metadata for task in rated}, audit, notes)
+
+
+def is_exported_by_default(recording: Recording) -> bool:
+    return (recording.manifest.spec or {}).get("export") is not False
 
 
 def harbor_digest(files: Files) -> str:
@@ -91,9 +98,24 @@ def _trusted_label(recording: Recording) -> Label:
     return label
 
 
-def _verified_cascades() -> list[tuple[Recording, Label]]:
-    newest = filter(None, map(newest_verified, recorded_runs().values()))
-    cascades = [(recording, label) for recording in newest if (label := _trusted_label(recording)).chain]
+def _verified_cascades() -> tuple[list[tuple[Recording, Label]], list[str]]:
+    """One of each scenario, the user's own before the bundled one, and notes on the choice."""
+    cascades, notes = [], []
+    for name, folders in recorded_runs().items():
+        recording, own = newest_verified(folders), not is_shipped(folders[0])
+        if recording and not is_exported_by_default(recording):
+            notes += [f"Your {name} was left out, since it has `export: false`. Name it to export it."] * own
+        elif recording and (label := _trusted_label(recording)).chain:
+            cascades.append((recording, label))
+        if own and (recording is None or recording.folder != folders[0]):
+            notes.append(f"Your {folders[0]} was left out, since it is not verified.")
     if not cascades:
-        raise BadInput("There is no verified recording under ./recorded. Name one, or make one: `faultreel record`.")
-    return cascades
+        fix = "Name one, or make one: `faultreel record`."
+        raise BadInput(" ".join(["There is no verified recording to export under ./recorded.", *notes, fix]))
+    yours = [recording.manifest.scenario for recording, _ in cascades if not is_shipped(recording.folder)]
+    if 0 < len(yours) < len(cascades):
+        notes.append(
+            f"Your own recordings ({', '.join(yours)}) were exported with {len(cascades) - len(yours)} bundled ones. "
+            "To export only yours, name them."
+        )
+    return cascades, notes

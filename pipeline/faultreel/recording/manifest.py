@@ -5,13 +5,14 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 FORMAT_VERSION = 1
+Time = Annotated[int, Field(ge=0, lt=2**63)]  # nanoseconds since 1970, as the tables hold them
 
 
 class Window(BaseModel):
     """From start_ns up to, and not including, end_ns."""
 
-    start_ns: int
-    end_ns: int
+    start_ns: Time
+    end_ns: Time
 
     @property
     def seconds(self) -> float:
@@ -24,10 +25,10 @@ class Action(BaseModel):
     role: Literal["fault", "change", "noise", "remedy"]
     kind: str
     entity: str
-    started_ns: int
-    finished_ns: int
+    started_ns: Time
+    finished_ns: Time
     took_effect: bool | None = None
-    reverted_ns: int | None = None
+    reverted_ns: Time | None = None
     revert_ok: bool | None = None
     detail: str = ""
 

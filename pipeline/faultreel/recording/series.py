@@ -1,6 +1,7 @@
 """Metric points as levels to compare over time: gauges as they are, counters as rates, histograms as means."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,11 @@ def levels(run: Run, names: Collection[str] | None = None) -> pd.DataFrame:
     Instances and attribute sets are combined: amounts and rates are added, shares and durations averaged. A series
     that reports at another moment than its siblings holds its last level until its own next point, or until it ends.
     """
+    return _levels(run, None if names is None else frozenset(names)).copy(deep=False)
+
+
+@lru_cache(maxsize=4)
+def _levels(run: Run, names: frozenset[str] | None) -> pd.DataFrame:
     points = run.frame("metrics", _COLUMNS, categorical=True)
     wanted = points["value"].abs().lt(np.inf) & points["time_ns"].gt(0)
     points = points[wanted if names is None else wanted & points["name"].isin(names)]

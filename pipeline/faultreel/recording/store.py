@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, ValidationError
 
 from faultreel.errors import BadInput
-from faultreel.paths import BUNDLED
+from faultreel.paths import BUNDLED, is_shipped
 from faultreel.recording.manifest import FORMAT_VERSION, Manifest, RunInfo
 from faultreel.recording.schemas import SCHEMAS
 from faultreel.recording.writing import replace_file
@@ -153,12 +153,12 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 
 def recorded_runs() -> dict[str, list[Path]]:
-    """Each scenario's recordings: those under ./recorded, newest first, and then the bundled ones."""
+    """Each scenario's recordings: the user's own, newest first, and then the bundled one."""
     found: dict[str, list[Path]] = {}
     for root in dict.fromkeys([Path.cwd().resolve() / "recorded", BUNDLED / "recorded"]):
-        for manifest in sorted(root.glob(f"*/*/{MANIFEST}"), key=_age):
+        for manifest in sorted(root.glob(f"*/*/{MANIFEST}")):
             found.setdefault(manifest.parent.parent.name, []).append(manifest.parent)
-    return dict(sorted(found.items()))
+    return {name: sorted(runs, key=_precedence) if len(runs) > 1 else runs for name, runs in sorted(found.items())}
 
 
 def newest_verified(folders: Sequence[Path]) -> Recording | None:
@@ -182,12 +182,12 @@ def find_recording(name_or_path: Path | str) -> Recording:
     raise BadInput(f"{name} is neither a recording's folder nor a recorded scenario. {fix}")
 
 
-def _age(manifest: Path) -> int:
-    """By the recorded clock, since a copy or a checkout changes the times of files."""
+def _precedence(folder: Path) -> tuple[bool, int]:
+    """Age is by the recorded clock, since a copy or a checkout changes the times of files."""
     try:
-        return -_read_manifest(manifest.parent).runs["incident"].extent.start_ns
+        return is_shipped(folder), -_read_manifest(folder).runs["incident"].extent.start_ns
     except (BadInput, KeyError):
-        return 0
+        return is_shipped(folder), 0
 
 
 def _read_manifest(folder: Path) -> Manifest:

@@ -29,7 +29,7 @@ def write_table(run_folder: Path, table: str, parts: Iterable[pa.Table]) -> int:
     first = next(remaining, SCHEMAS[table].empty_table())
     names = SCHEMAS[table].names
     run_folder.mkdir(parents=True, exist_ok=True)
-    leaves = [path for field in SCHEMAS[table] for path in _leaves(field.name, field.type)]
+    paths = [path for field in SCHEMAS[table] for path in leaves(field.name, field.type)]
     rows = 0
     with pq.ParquetWriter(
         run_folder / f"{table}.parquet",
@@ -37,8 +37,8 @@ def write_table(run_folder: Path, table: str, parts: Iterable[pa.Table]) -> int:
         compression="zstd",
         store_schema=False,
         write_statistics=[name for name in ("time_ns", "start_ns") if name in names],
-        use_dictionary=[path for path in leaves if not path.endswith((*_RISING, *_UNIQUE))],
-        column_encoding={path: "DELTA_BINARY_PACKED" for path in leaves if path.endswith(_RISING)},
+        use_dictionary=[path for path in paths if not path.endswith((*_RISING, *_UNIQUE))],
+        column_encoding={path: "DELTA_BINARY_PACKED" for path in paths if path.endswith(_RISING)},
         dictionary_pagesize_limit=64 << 20,
     ) as writer:
         for part in chain([first], remaining):
@@ -47,14 +47,14 @@ def write_table(run_folder: Path, table: str, parts: Iterable[pa.Table]) -> int:
     return rows
 
 
-def _leaves(path: str, kind: pa.DataType) -> list[str]:
+def leaves(path: str, kind: pa.DataType) -> list[str]:
     """The names that Parquet gives to the parts of a column."""
     if pa.types.is_map(kind):
         return [f"{path}.key_value.key", f"{path}.key_value.value"]
     if pa.types.is_list(kind):
-        return _leaves(f"{path}.list.element", kind.value_type)
+        return leaves(f"{path}.list.element", kind.value_type)
     if pa.types.is_struct(kind):
-        return [leaf for field in kind for leaf in _leaves(f"{path}.{field.name}", field.type)]
+        return [leaf for field in kind for leaf in leaves(f"{path}.{field.name}", field.type)]
     return [path]
 
 

@@ -1,0 +1,151 @@
+"""Put verified recordings with accepted labels into the bundled library, thinned and packed.
+
+    python tools/ship_library.py SOURCE... [--spans N] [--out DIR]
+
+A source is a recording, or a folder to search. Each scenario's newest replaces the one that the library has.
+Nothing is written unless every copy still verifies, holds nothing of this machine, and fits the caps.
+"""
+
+import argparse
+import getpass
+import re
+import shutil
+import socket
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from faultreel.analysis.label import current_label
+from faultreel.datasets.export import is_exported_by_default
+from faultreel.git import git
+from faultreel.paths import BUNDLED, SHIPPED_PREFIX, cache_dir
+from faultreel.recording.packing import pack
+from faultreel.recording.schemas import SCHEMAS
+from faultreel.recording.store import HISTORY, MANIFEST, Recording
+from faultreel.recording.thinning import thin
+from faultreel.tasks.scrubbing.by_shape import SHAPES
+from faultreel.tasks.scrubbing.host import HOME_FOLDER
+from faultreel.verification.verify import verify
+
+CAPS = {"cascades": 25_000_000, "episodes": 15_000_000}
+SPANS = 5000  # about ten times what a task of the default size shows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sources", nargs="+", type=Path, metavar="SOURCE")
+    parser.add_argument("--spans", type=int, default=SPANS, help="how many to keep of each incident run")
+    parser.add_argument("--out", type=Path, default=BUNDLED / "recorded", help="the library")
+    options = parser.parse_args()
+    if problems := ship(options.sources, options.out, options.spans):
+        sys.exit("\n".join([*problems, "Nothing was written."]))
+
+
+def ship(sources: list[Path], library: Path, spans: int) -> list[str]:
+    """What stood in the way, if anything did."""
+    chosen, problems = _newest_accepted(sources)
+    with tempfile.TemporaryDirectory() as scratch:
+        copies = {}
+        for name, whole in chosen.items():
+            folder = Path(scratch, name, SHIPPED_PREFIX + whole.folder.resolve().name.removeprefix(SHIPPED_PREFIX))
+            problems += _failed_gates(whole)  # which also brings its measurement up to date
+            copies[name] = copy = pack(thin(whole, folder, min(1, spans / whole.incident.count("spans"))))
+            problems += [*_failed_gates(copy), *(f"{name}: {each}" for each in private_text(copy))]
+            print(
+                f"{name:<36}{_group(copy):<10}{_size(copy) / 1e6:5.2f} MB  {copy.manifest.thinned:4.0%} of its traces"
+            )
+        before = [Recording.open(folder) for folder in library.glob(f"*/{SHIPPED_PREFIX}*")]
+        staying = [each for each in before if each.manifest.scenario not in copies]
+        problems += _over_the_caps([*staying, *copies.values()])
+        if problems:
+            return problems
+        for replaced in set(before) - set(staying):
+            shutil.rmtree(replaced.folder)
+        shutil.copytree(scratch, library, dirs_exist_ok=True)
+    return []
+
+
+def _newest_accepted(sources: list[Path]) -> tuple[dict[str, Recording], list[str]]:
+    found, problems = [], []
+    for source in sources:
+        recordings = [Recording.open(path.parent) for path in source.rglob(MANIFEST)]
+        ready = [each for each in recordings if each.verified and current_label(each).accepted]
+        for name in sorted(
+            {each.manifest.scenario for each in recordings} - {each.manifest.scenario for each in ready}
+        ):
+            print(f"{name:<36}left out: no run in {source} is verified and has an accepted label")
+        if not ready:
+            problems.append(f"{source} has nothing to ship. Read `faultreel label REC`, and accept it with --accept.")
+        found += ready
+    found.sort(key=lambda each: (each.manifest.scenario, each.incident.info.extent.start_ns))
+    return {each.manifest.scenario: each for each in found}, problems
+
+
+def _failed_gates(recording: Recording) -> list[str]:
+    which = f"{recording.manifest.scenario}, {'thinned' if recording.manifest.thinned else 'whole'}"
+    return [f"{which}: {gate.name}: {gate.detail}" for gate in verify(recording).open_gates]
+
+
+def _group(recording: Recording) -> str:
+    return "cascades" if is_exported_by_default(recording) else "episodes"
+
+
+def _size(recording: Recording) -> int:
+    return sum(path.stat().st_size for path in recording.folder.rglob("*") if path.is_file())
+
+
+def _over_the_caps(library: list[Recording]) -> Iterator[str]:
+    for group, cap in CAPS.items():
+        sizes = [_size(each) for each in library if _group(each) == group]
+        print(f"{len(sizes)} {group}: {sum(sizes) / 1e6:.2f} of {cap / 1e6:.0f} MB")
+        if sum(sizes) > cap:
+            yield f"The {group} are {(sum(sizes) - cap) / 1e6:.2f} MB over their cap. Lower --spans."
+
+
+def private_text(recording: Recording) -> Iterator[str]:
+    """Where it holds a path, the user or the host name of this machine, or what looks like a secret."""
+    folders = {str(each) for each in (Path.home(), BUNDLED, sys.prefix, cache_dir(), tempfile.gettempdir())} - {"/"}
+    names = "|".join(map(re.escape, [getpass.getuser(), socket.gethostname()]))
+    patterns = {
+        "a path": re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, folders))})/|{HOME_FOLDER.pattern}"),
+        # Such names may be ordinary words, so they count only as a value or a part of an address.
+        "a name": re.compile(rf"""(?m)(?:^|["'=@]|://)(?:{names})(?:$|["'@:,&]|(?<=\w) \w+=)"""),
+    }
+    for place, text in _texts(recording):
+        for what, pattern in patterns.items():
+            if match := pattern.search(text):
+                yield f"{place} holds {what} of this machine: {text[max(match.start() - 40, 0) : match.end() + 40]!r}"
+        for shape in SHAPES:
+            if shape.kind == "secret" and (found := next(shape.find(text), None)):
+                yield f"{place} holds what looks like a secret, after {text[max(found[1] - 40, 0) : found[1]]!r}"
+
+
+def _texts(recording: Recording) -> Iterator[tuple[str, str]]:
+    for path in sorted([*recording.folder.glob("*.json"), *recording.folder.glob("*.yaml")]):
+        yield path.name, path.read_text(encoding="utf-8")
+    with tempfile.TemporaryDirectory() as clone:
+        git(Path(clone), "clone", "--quiet", "--mirror", str((recording.folder / HISTORY).resolve()), ".")
+        yield HISTORY, git(Path(clone), "log", "--all", "--patch", "--format=fuller")
+    for table, schema in SCHEMAS.items():
+        rows = pa.concat_tables(run.arrow(table).cast(schema) for run in recording.runs.values())
+        for name in schema.names:
+            # A point's text is in `attributes` too.
+            if not name.endswith(("_id", "point")):
+                yield f"{table}.{name}", "\n".join(_distinct_text(rows[name].combine_chunks()))
+
+
+def _distinct_text(values: pa.Array) -> Iterator[str]:
+    if pa.types.is_struct(values.type):
+        for part in values.flatten():
+            yield from _distinct_text(part)
+    elif pa.types.is_nested(values.type):
+        yield from _distinct_text(values.values)
+    elif values.type in (pa.string(), pa.binary()):
+        yield from (each.decode(errors="replace") for each in values.unique().cast(pa.binary()).to_pylist())
+
+
+if __name__ == "__main__":
+    main()
