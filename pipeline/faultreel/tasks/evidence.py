@@ -17,7 +17,9 @@ def missing_evidence(files: Mapping[str, bytes], chain: Chain) -> list[str]:
     named = dict.fromkeys([chain.origin, *(end for edge in required for end in edge.pair)])
     if unlisted := [name for name in named if plain_name(name) not in task.entities]:
         return [f"{name} is not in the service map" for name in unlisted]
-    missing = [gap] if (gap := _untroubled(task, plain_name(chain.origin))) else []
+    # What hands out bad data is itself well, and shows only a deploy.
+    looks_well = any(edge.kind == "data" and edge.cause == chain.origin for edge in required)
+    missing = [gap] if not looks_well and (gap := _untroubled(task, plain_name(chain.origin))) else []
     return missing + [f"{edge}: {gap}" for edge in required if (gap := _gap(task, edge))]
 
 
@@ -27,8 +29,13 @@ def _gap(task: ShownTask, edge: Edge) -> str | None:
         return None
     if edge.kind in _SEEN_IN_CALLS and edge.evidence and (effect, cause) not in task.calls.bad:
         return f"no trace has a slow or failed call from {effect} to {cause}"
+    if edge.kind == "dns" and effect not in {caller for caller, _ in task.calls.bad}:
+        return f"no trace has a slow or failed call from {effect}"
     if edge.kind == "swallowed" and edge.evidence:
         return _untroubled(task, cause)
+    if edge.kind == "data":
+        unchanged = None if cause in task.deployed else f"nothing shows a deploy of {cause}"
+        return _no_way(task, edge, cause, effect) or _untroubled(task, effect) or unchanged
     return _no_way(task, edge, cause, effect) or _untroubled(task, cause, effect)
 
 

@@ -12,6 +12,7 @@ from faultreel.tasks.scrubbing.scrubber import Scrubber
 from faultreel.tasks.window import TaskWindow, stamp
 
 _DESCRIPTION = "Edges run from caller to callee, as seen in spans. Producers and consumers both call their queue."
+_LOOKUPS = " Callers look names up at the resolver, for which there are no spans."
 _HOLDS_DATA = ("store", "queue")
 
 
@@ -38,7 +39,8 @@ def read_entities(
     engines, consumed = _engines_and_consumption(recording.incident, window)
     calls: dict[str, dict[str, float]] = {name: {} for name in names}
     made = traffic.loc[traffic["side"] == "client", ["entity", "peer", "count"]].itertuples(index=False)
-    taken = ((*pair, count / (recording.manifest.thinned or 1)) for pair, count in consumed.items())
+    counts = _before_thinning(consumed, traffic) if recording.manifest.thinned else consumed
+    taken = ((*pair, count) for pair, count in counts.items())
     for caller, callee, count in (*made, *taken):
         if caller != callee and caller in calls and callee in calls:
             calls[caller][callee] = calls[caller].get(callee, 0) + count
@@ -69,8 +71,9 @@ def service_map(entities: dict[str, Entity], window: TaskWindow, scrubber: Scrub
         }
         return {"name": name(known_as), "kind": entity.kind} | {key: value for key, value in details.items() if value}
 
+    has_resolver = any(entity.kind == "resolver" for entity in entities.values())
     return document(
-        {"description": _DESCRIPTION, "generated_at": stamp(window.end, "seconds")},
+        {"description": _DESCRIPTION + _LOOKUPS * has_resolver, "generated_at": stamp(window.end, "seconds")},
         services=sorted(line(described(*item)) for item in entities.items()),
         edges=sorted(map(line, edges)),
     )
@@ -78,6 +81,17 @@ def service_map(entities: dict[str, Entity], window: TaskWindow, scrubber: Scrub
 
 def _rate(per_second: float) -> float:
     return round(per_second) if per_second >= 1 else float(f"{per_second:.1g}")
+
+
+def _before_thinning(consumed: Counter[tuple[str, str]], traffic: pd.DataFrame) -> dict[tuple[str, str], float]:
+    """A consumer's messages are what it served less what it was asked. The spans that are left say from which queue."""
+    served = traffic[traffic["side"] == "server"].groupby("entity")["count"].sum()
+    asked = traffic[traffic["side"] == "client"].groupby("peer")["count"].sum()
+    counts = {}
+    for (consumer, queue), kept in consumed.items():
+        share = kept / sum(count for (other, _), count in consumed.items() if other == consumer)
+        counts[consumer, queue] = max(kept, share * (served.get(consumer, 0) - asked.get(consumer, 0)))
+    return counts
 
 
 def _engines_and_consumption(run: Run, window: TaskWindow) -> tuple[dict[str, str], Counter[tuple[str, str]]]:

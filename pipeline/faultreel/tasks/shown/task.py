@@ -59,6 +59,8 @@ class ShownTask:
             for entity in service_map["services"]
             for node in (entity.get("node"), *entity.get("also_on", ()))
         }
+        deploys = json.loads(files["context/deploys.json"])["deploys"]
+        self.deployed = {each["service"] for each in deploys if each["timestamp"] >= split}
         series = _read_series(files["metrics.csv"], split)
         self.busier = {
             entity
