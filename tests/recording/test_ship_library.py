@@ -1,4 +1,5 @@
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ TOOL = runpy.run_path(str(Path(__file__).parents[2] / "tools/ship_library.py"))
 
 @pytest.fixture
 def accepted(tmp_path):
-    recording = stored("pool-shrink", tmp_path / "runs/1")
+    recording = stored("pool-shrink", tmp_path / "runs")
     accept_label(recording, "a-model", person=False)
     verify(recording)
     return recording
@@ -22,12 +23,12 @@ def accepted(tmp_path):
 def test_a_shipped_copy_verifies_and_replaces_only_the_earlier_one(accepted, tmp_path):
     scenario = tmp_path / "library/pool-shrink"
     for name in ("shipped-0", "my-own"):
-        stored("pool-shrink", scenario / name)
+        shutil.copytree(accepted.folder, scenario / name)
     (accepted.folder / "report.html").touch()
 
     assert TOOL["ship"]([tmp_path / "runs"], scenario.parent, 3000) == []
-    assert sorted(path.name for path in scenario.iterdir()) == ["my-own", "shipped-1"]
-    shipped = Recording.open(scenario / "shipped-1")
+    assert sorted(path.name for path in scenario.iterdir()) == ["my-own", "shipped-pool-shrink"]
+    shipped = Recording.open(scenario / "shipped-pool-shrink")
     assert shipped.verified
     assert shipped.incident.count("spans") < 3100
     assert not (shipped.folder / "report.html").exists()
