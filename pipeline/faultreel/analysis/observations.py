@@ -84,8 +84,9 @@ class Observations:
         return set(zip(rows["entity"], rows["peer"], strict=True))
 
     def uses(self, entity: str) -> list[str]:
-        """What an entity calls, consumes from, connects to or runs on."""
-        pairs = {*self.call_rates, *self.message_rates, *self.placements, *self.connections}
+        """What an entity calls, consumes from, connects to, runs on or looks names up at."""
+        lookups = ((entity, name) for name, kind in self.kinds.items() if kind == "resolver")
+        pairs = {*self.call_rates, *self.message_rates, *self.placements, *self.connections, *lookups}
         return sorted({used for user, used in pairs if user == entity and self._matter(used)} - {entity})
 
     def touched(self, finding: Finding, callee: str) -> float:

@@ -69,12 +69,14 @@ def _add(seen: Observations, edges: dict[Pair, Edge], edge: Edge, never_victims:
         return False
     if edge.kind == "load" and any(effect == edge.effect and each.required for (_, effect), each in edges.items()):
         return False  # its trouble is explained already, and the added calls are retries
-    if edge.kind == "call" and any(each.kind == "dns" and each.effect == edge.effect for each in edges.values()):
+    lookups = [each for each in edges.values() if each.kind == "dns" and each.effect == edge.effect]
+    if edge.kind == "call" and lookups:
         # Time lost in finding a callee is the resolver's doing, whatever else ails the callee.
         inside = max((finding.inside for finding in seen.select("request", edge.effect, edge.cause)), default=0)
         if inside < _OWN_TROUBLE:
             return False
-        edge = edge.model_copy(update={"required": edge.required and inside >= 2 * _OWN_TROUBLE})
+        needed = inside >= 2 * _OWN_TROUBLE and not lookups[0].required  # or the resolver explains it already
+        edge = edge.model_copy(update={"required": edge.required and needed})
     edges[edge.pair] = edge
     return True
 
