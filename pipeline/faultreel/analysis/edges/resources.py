@@ -6,6 +6,7 @@ callee's own spans account for.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,15 +15,16 @@ from faultreel.analysis.edges.calls import MORE_LOAD
 from faultreel.analysis.findings import Finding
 from faultreel.analysis.observations import Observations
 from faultreel.analysis.periods import INCIDENT
-from faultreel.analysis.signals import Signal
+from faultreel.analysis.signals import CRASHES, Signal
 
 _DATA_LOSS = re.compile(r"evict", re.IGNORECASE)
 _NODE_PRESSURE = re.compile(r"pressure|insufficient|eviction|notready|oom", re.IGNORECASE)
+_MERELY_BUSY = re.compile(r"usage|(?<!failed_)queries|requests", re.IGNORECASE)
 _FAILED_LOOKUP = re.compile(
     r"\bdns|dnserror|name resolution|getaddrinfo|gaierror|no such host|not known|EAI_|ENOTFOUND|UnknownHost|resolv",
     re.IGNORECASE,
 )
-_MOST, _PART = 0.5, 0.25
+_MOST = 0.5
 _WIDESPREAD = 3
 
 
@@ -56,17 +58,28 @@ def _gateway(seen: Observations, gateway: str) -> Iterator[Edge]:
 
 
 def _resolver(seen: Observations, resolver: str) -> Iterator[Edge]:
-    """Calls go wrong before they reach callees that are well, and the resolver or the errors say why."""
-    lost = [finding for finding in _on_the_way(seen) if finding.source != resolver]
-    signals = seen.signals_of(resolver)
+    """Calls go wrong before they reach callees that are running, and the resolver or the errors say why."""
+    down = {signal.entity for signal in seen.signals if signal.name in {*CRASHES, "restarts"}}
+    lost = [finding for finding in _on_the_way(seen) if finding.source not in {resolver, *down}]
+    # Callers that reconnect look more names up, so a resolver that is merely busier may be innocent.
+    signals = sorted(seen.signals_of(resolver), key=lambda signal: bool(_MERELY_BUSY.search(signal.name)))
+    distressed = any(not _MERELY_BUSY.search(signal.name) for signal in signals)
     widespread = min(len({each.entity for each in lost}), len({each.source for each in lost})) >= _WIDESPREAD
     named = _failed_lookups(seen)
-    if signals or widespread or named or seen.select("call", source=resolver):
-        for finding in lost:
-            clear = finding.share * (1 - finding.inside) >= _PART
-            note = f"{1 - finding.inside:.0%} of that doesn't show in the spans of {finding.source}"
-            note += ", and the errors name a failed lookup" if finding.entity in named else ""
-            yield _edge(resolver, finding, "dns", signals, note, finding.strong and clear)
+    if not (distressed or widespread or named or seen.select("call", source=resolver)):
+        return
+    for finding in lost:
+        # A request that makes many calls loses a little before each, so its callees are judged together.
+        alike = [each for each in lost if _symptom(each) == _symptom(finding)]
+        share = min(sum(each.share * (1 - each.inside) for each in alike), 1)
+        callees = ", ".join(sorted(each.source for each in alike))
+        note = f"{share:.0%} of it all is lost on the way to {callees}, outside the callee's own spans"
+        note += ", and the errors name a failed lookup" if finding.entity in named else ""
+        yield _edge(resolver, finding, "dns", signals, note, replace(finding, share=share).strong)
+
+
+def _symptom(finding: Finding) -> tuple[str, str, str]:
+    return finding.entity, finding.operation, finding.symptom
 
 
 def _node(seen: Observations, node: str) -> Iterator[Edge]:
@@ -78,6 +91,9 @@ def _node(seen: Observations, node: str) -> Iterator[Edge]:
         trouble = seen.select("request", source=tenant)
         evicted = [each for each in seen.signals_of(tenant) if each.name == "Evicted" and each.node in (node, "")]
         if evicted:
+            # It is down even where its callers hide that.
+            trouble += seen.select("call", source=tenant)
+            trouble.sort(key=lambda finding: not finding.strong)
             shown = [evicted[0], *pressure[:1]]
             summary = "; ".join([*(signal.text for signal in shown), *map(str, trouble[:1])])
             evidence = Evidence(summary=summary, symptom="signal", signals=[signal.name for signal in shown])
