@@ -42,5 +42,5 @@ expect:
 
 episode:
   tier: medium
-  kind: connection-exhaustion
+  kind: [database-overload, connection-exhaustion]
   remedies: [{command: rollback_deploy, service: reporting}]

@@ -40,7 +40,7 @@ def test_innocent_patches_give_the_same_shop_in_any_order(tmp_path: Path, seed: 
 @pytest.mark.parametrize("spec", SHOP_SPECS, ids=lambda spec: spec.scenario.name)
 def test_a_scenarios_patches_apply_before_and_after_the_innocent_ones_that_fit(tmp_path, spec):
     setup, own, others = spec.scenario.setup, spec.scenario.patches, list(filter(spec.fits, INNOCENTS))
-    assert len(others) >= len(INNOCENTS) - 6
+    assert len(others) >= len(INNOCENTS) * 0.8
     first = patched_shop(tmp_path / "first", [*setup, *own, *others])
     assert first == patched_shop(tmp_path / "last", [*setup, *others, *own])
     assert compileall.compile_dir(tmp_path / "last" / "services", quiet=1)

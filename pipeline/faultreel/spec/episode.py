@@ -20,6 +20,7 @@ FAULT_KINDS = {
     "disk-full": "a disk or volume has no room",
     "expired-certificate": "a TLS certificate is out of date",
     "connection-exhaustion": "a pool or a server has no connections left",
+    "database-overload": "queries use up a database that others share",
     "cache-eviction": "a cache is full, and drops what is still needed",
     "queue-backlog": "consumers can't keep up with a queue",
     "dns-failure": "names resolve slowly or not at all",
