@@ -14,7 +14,11 @@ def export(
     ],
     recordings: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[REC]...", help="Folders or scenario names. By default, every verified cascade."),
+        typer.Argument(
+            metavar="[REC]...",
+            help="Folders or scenario names. By default one of each cascade: your newest verified run, or else the "
+            "bundled one.",
+        ),
     ] = None,
     budget: Annotated[
         str, typer.Option(metavar="SIZE", help="The most that a task's workdir holds, or full.")
@@ -34,7 +38,7 @@ def export(
     found = [find_recording(name) for name in recordings or ()]
     dataset = export_dataset(found, out, size, Disguise(rename=rename, redact=not keep_private))
     if as_json:
-        print_json({"folder": out, "tasks": dataset.tasks, "audit": dataset.audit.as_json()})
+        print_json({"folder": out, "tasks": dataset.tasks, "audit": dataset.audit.as_json(), "notes": dataset.notes})
         return
     print(describe(dataset.audit), end="\n\n")
     for name, task in dataset.tasks.items():
@@ -42,3 +46,5 @@ def export(
         size_kb = task["workdir_bytes"] / 1000
         print(f"{out / name}  {task['scenario']}, {task['difficulty']}, {size_kb:.0f} KB; replaced {replaced}")
     print(f"{out / KEY_FILE} names each task's scenario. Keep it from the agents.")
+    for note in dataset.notes:
+        print(note)
