@@ -22,6 +22,10 @@ kubeadmConfigPatches:
     kind: JoinConfiguration
     nodeRegistration:
       kubeletExtraArgs: {housekeeping-interval: 4s} # how often CPU and memory are measured; 10s by default
+  - |
+    kind: InitConfiguration
+    nodeRegistration:
+      kubeletExtraArgs: {housekeeping-interval: 4s}
 nodes:
   - role: control-plane
   - role: worker
@@ -40,4 +44,5 @@ nodes:
           kubeletExtraArgs:
             system-reserved: memory=${RESERVED_MIB}Mi
             eviction-hard: memory.available<300Mi,nodefs.available<20%
+            node-status-update-frequency: 1s # so that a taint follows its pressure at once
             root-dir: /tmp/kubelet

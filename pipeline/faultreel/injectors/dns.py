@@ -8,7 +8,7 @@ import re
 
 from faultreel.errors import MachineError
 from faultreel.injectors.base import Injector
-from faultreel.runtimes.kubernetes import cluster
+from faultreel.runtimes.kubernetes import cluster, resolver
 from faultreel.runtimes.kubernetes.api import Api
 from faultreel.runtimes.kubernetes.runtime import KubernetesRuntime
 from faultreel.runtimes.kubernetes.waiting import wait_until
@@ -16,8 +16,6 @@ from faultreel.runtimes.leftovers import Undo
 from faultreel.spec.actions import Dns
 
 _CONFIG = "/api/v1/namespaces/kube-system/configmaps/coredns"
-_DEPLOYMENT = "/apis/apps/v1/namespaces/kube-system/deployments/coredns"
-_PODS = "/api/v1/namespaces/kube-system/pods"
 _MARK = "faultreel/namespace"
 _BLOCKS = """
 # begin {namespace}
@@ -77,17 +75,15 @@ def _corefile(api: Api) -> str:
 
 def _marks(api: Api) -> list[str | None]:
     """For each CoreDNS pod, the namespace whose fault it was started with."""
-    pods = api.items(_PODS, labelSelector="k8s-app=kube-dns")
-    return [pod["metadata"].get("annotations", {}).get(_MARK) for pod in pods]
+    return [pod.raw["metadata"].get("annotations", {}).get(_MARK) for pod in resolver.pods(api)]
 
 
 def _reconfigure(api: Api, corefile: str, mark: str | None) -> None:
     # With a rollout, since a running CoreDNS takes up to two minutes to see a new Corefile.
     api.patch(_CONFIG, {"data": {"Corefile": corefile}})
-    api.patch(_DEPLOYMENT, {"spec": {"template": {"metadata": {"annotations": {_MARK: mark}}}}})
+    api.patch(resolver.DEPLOYMENT, {"spec": {"template": {"metadata": {"annotations": {_MARK: mark}}}}})
 
     def obstacle() -> str:
-        rolled = set(_marks(api)) == {mark} and api.get(_DEPLOYMENT)["status"].get("readyReplicas")
-        return "" if rolled else "CoreDNS"
+        return "" if set(_marks(api)) == {mark} and not resolver.unsettled(api) else "CoreDNS"
 
     wait_until(obstacle, 120, "{} did not restart with its new Corefile; look at its pods in kube-system")

@@ -18,6 +18,7 @@ from faultreel.errors import BadInput, MachineError
 Json = dict[str, Any]
 
 MERGE = "application/merge-patch+json"
+STRATEGIC = "application/strategic-merge-patch+json"
 APPLY = "application/apply-patch+yaml"
 _TIMEOUT_S = 30
 

@@ -12,7 +12,7 @@ from typing import IO
 
 from faultreel.errors import MachineError
 from faultreel.paths import BUNDLED, cache_dir
-from faultreel.runtimes.kubernetes import image
+from faultreel.runtimes.kubernetes import image, resolver
 from faultreel.runtimes.kubernetes.api import Api, ApiError, Json
 from faultreel.runtimes.kubernetes.commands import run
 from faultreel.runtimes.kubernetes.waiting import wait_until
@@ -64,7 +64,7 @@ def docker_memory_mib() -> int:
     return mib
 
 
-def ensure_cluster() -> Api:
+def ensure_cluster(*, small_resolver: bool = False) -> Api:
     """Our cluster, with the image on every worker: made now, or the one from an earlier run."""
     with hold("creation", alone=True):
         reserved = docker_memory_mib() - SMALL_NODE_MIB
@@ -76,6 +76,7 @@ def ensure_cluster() -> Api:
         if not _exists():
             _create(config, node_image, recipe)
         api = connect(None)
+        resolver.resize(api, small=small_resolver)
         _load_image(api)
         run(
             "size the small node's disk",
@@ -176,5 +177,4 @@ def _unready(api: Api) -> str:
         for taint in node["spec"].get("taints", []):
             if taint["key"].startswith("node.kubernetes.io/"):
                 return f"{node['metadata']['name']} has the taint {taint['key']}"
-    resolver = api.get("/apis/apps/v1/namespaces/kube-system/deployments/coredns")
-    return "" if resolver["status"].get("readyReplicas") else "CoreDNS has no ready pod"
+    return resolver.unsettled(api)

@@ -12,7 +12,7 @@ from itertools import product
 from faultreel.capture.kubernetes_events import event_row, time_ns
 from faultreel.capture.spool import Spool
 from faultreel.errors import MachineError
-from faultreel.runtimes.kubernetes import output
+from faultreel.runtimes.kubernetes import output, resolver
 from faultreel.runtimes.kubernetes.api import Json
 from faultreel.runtimes.kubernetes.kubelet import ContainerFigures, metric_row, node_rows
 from faultreel.runtimes.kubernetes.namespace import Namespace
@@ -55,6 +55,18 @@ class Observer:
         self._repeat(1, self._count_instances)
         self._repeat(KUBELET_SECONDS, self._read_kubelets)
 
+    def start_measuring_resolver(self) -> None:
+        """Only in our own cluster, where its figures are the run's doing and ours to read."""
+        figures: dict[str, ContainerFigures] = defaultdict(ContainerFigures)
+
+        def read_resolver() -> None:
+            for pod in (each for each in resolver.pods(self._api) if each.ready):
+                wanted = {(resolver.NAMESPACE, pod.name, pod.main["name"]): RESOLVER}
+                self._add("metrics", figures[pod.name].rows(self._cadvisor(pod.node), wanted))
+                self._add("metrics", resolver.counter_rows(self._api, pod))
+
+        self._repeat(KUBELET_SECONDS, read_resolver, at_once=True)
+
     def start_snapshots(self, services: dict[str, str]) -> None:
         """Only on our own nodes. `services` has the entity behind each Service's address."""
         readers = cache(Snapshots)
@@ -95,9 +107,11 @@ class Observer:
 
         threading.Thread(target=follow, name=path, daemon=True).start()
 
-    def _repeat(self, seconds: float, work: Callable[[], None]) -> None:
+    def _repeat(self, seconds: float, work: Callable[[], None], *, at_once: bool = False) -> None:
         def repeat() -> None:
-            while not self._stopped.wait(seconds):
+            pause = 0 if at_once else seconds
+            while not self._stopped.wait(pause):
+                pause = seconds
                 with contextlib.suppress(MachineError):
                     work()
 
@@ -193,6 +207,8 @@ class Observer:
     def _read_kubelets(self) -> None:
         wanted = {(self._namespace.name, pod.name, pod.main["name"]): pod.entity for pod in self.pods() if pod.entity}
         for node in self._used_nodes():
-            kubelet = f"/api/v1/nodes/{node}/proxy"
-            rows = self._figures[node].rows(self._api.text(f"{kubelet}/metrics/cadvisor"), wanted)
-            self._add("metrics", rows + node_rows(self._api.get(f"{kubelet}/stats/summary")))
+            rows = self._figures[node].rows(self._cadvisor(node), wanted)
+            self._add("metrics", rows + node_rows(self._api.get(f"/api/v1/nodes/{node}/proxy/stats/summary")))
+
+    def _cadvisor(self, node: str) -> str:
+        return self._api.text(f"/api/v1/nodes/{node}/proxy/metrics/cadvisor")

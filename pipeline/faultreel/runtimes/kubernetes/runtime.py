@@ -75,6 +75,7 @@ class KubernetesRuntime(Runtime):
         self.observer.start_measuring()
         if not installation.cluster.context:
             owners = {each["spec"].get("clusterIP"): entity for entity, each in self._services.items()}
+            self.observer.start_measuring_resolver()
             self.observer.start_snapshots(owners | self._recorder.callees)
 
     def stop(self) -> None:
@@ -138,7 +139,9 @@ class KubernetesRuntime(Runtime):
         self._teardown.enter_context(
             cluster.hold(f"use {choices.context}", alone=bool(reach), stopping=self.installation.stopping)
         )
-        return cluster.connect(choices.context) if choices.context else cluster.ensure_cluster()
+        if choices.context:
+            return cluster.connect(choices.context)
+        return cluster.ensure_cluster(small_resolver="dns" in reach)
 
     def _create_namespace(self) -> None:
         choices, name = self.installation.cluster, self.namespace.name
