@@ -50,3 +50,15 @@ incidents:
   - action: {kind: deploy, service: shipping, patch: shipping-tracking-poll.patch}
     slows: [shipping]
     fails: [shipping]
+  - action: {kind: deploy, service: ad, patch: ad-conversions.patch}
+    carrier: {kind: deploy, service: frontend, patch: ad-conversions-calls.patch}
+    slows: [ad]
+    fails: [ad]
+  - action: {kind: deploy, service: currency, patch: currency-exposures.patch}
+    carrier: {kind: deploy, service: frontend, patch: currency-exposures-calls.patch}
+    slows: [currency]
+    fails: [currency]
+  - action: {kind: deploy, service: recommendation, patch: recommendation-signals.patch}
+    carrier: {kind: deploy, service: frontend, patch: recommendation-signals-calls.patch}
+    slows: [recommendation]
+    fails: [recommendation]

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from faultreel.paths import BUNDLED
-from faultreel.spec.incidents import read_pool
 from faultreel.spec.loading import load_spec
 from faultreel.spec.patches import Patch, read_patch
 from faultreel.spec.settings import deployed_entities
@@ -19,7 +18,7 @@ INNOCENTS = [read_patch(path) for path in sorted(BUNDLED.glob("faults/_innocent/
 SPECS = [load_spec(str(path), apply_patches=False) for path in sorted(BUNDLED.glob("faults/*/scenario.yaml"))]
 SHOP_SPECS = [spec for spec in SPECS if spec.target.name == "shop"]
 CASCADES = [spec for spec in SHOP_SPECS if spec.scenario.export]
-SECOND_INCIDENTS = [each.action.patch for each in read_pool(CASCADES[0].target)]
+SECOND_INCIDENTS = [read_patch(path) for path in sorted(BUNDLED.glob("faults/_incidents/*.patch"))]
 CULPRITS = [patch for spec in CASCADES for patch in spec.scenario.patches]
 
 

@@ -17,6 +17,7 @@ def drawn(spec, seed):
 def test_each_has_a_service_of_its_own_off_the_chain(seed):
     spec = load_spec("backend-connectivity-cascade")
     incidents = drawn(spec, seed)
+    assert incidents.pop(1).service == "frontend"  # the first one's carrier
     services = {each.service for each in incidents}
     assert len(services) == len(incidents) == spec.scenario.distractors.incidents > 0
     assert not services & {"cart", "frontend", "frontend-proxy"}

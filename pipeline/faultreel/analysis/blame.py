@@ -129,7 +129,8 @@ def _failed_requests(traffic: Traffic, late_call: Mask, inside: Floats, slow: Ca
     longest = slow.added_ms > requests.ms[slow.row] / 2
     source[slow.row[longest]], shown[slow.row[longest]] = slow.source[longest], slow.inside[longest]
 
-    chosen = np.flatnonzero(calls.failed & failed[calls.request])
+    in_time = traffic.spans.start[calls.span] <= traffic.spans.end[requests.span[calls.request]]
+    chosen = np.flatnonzero(calls.failed & failed[calls.request] & in_time)  # none that began after the answer
     # A call that was going well when its parallel sibling failed was only cancelled.
     guilty = ((calls.answer < 0) | (inside > 0.5) | late_call)[chosen]
     chosen = chosen[np.lexsort((-traffic.spans.end[calls.span[chosen]], ~guilty, calls.request[chosen]))]

@@ -16,6 +16,8 @@ EARLIEST, LATEST = -0.2, 0.15
 
 class SecondIncident(Model):
     action: Action
+    carrier: Deploy | None = None
+    """A harmless deploy to a caller, which puts the trouble inside the traces of the requests that it serves."""
     slows: list[Name] = []
     """Entities whose latency it raises."""
     fails: list[Name] = []
@@ -32,7 +34,10 @@ class Pool(Model):
 
 
 def draw_incidents(spec: Spec, phases: dict[str, float], chance: random.Random) -> list[BaseAction]:
-    """As many as the scenario asks for, each in a place of its own and none on the way from the fault to the page."""
+    """As many as the scenario asks for, each in a place of its own and none on the way from the fault to the page.
+
+    The first has a carrier, if any fits.
+    """
     scenario = spec.scenario
     rules = scenario.alerts or spec.target.alerts
     expect = scenario.expect
@@ -41,9 +46,13 @@ def draw_incidents(spec: Spec, phases: dict[str, float], chance: random.Random) 
     taken |= {action.service for action in scenario.noise if isinstance(action, Deploy)}
     links = {tuple(action.places) for _, action in scenario.timeline}
 
-    pool, drawn = read_pool(spec.target), []
-    for incident in chance.sample(pool, len(pool)):
-        action = incident.action
+    pool = _read_pool(spec.target)
+    drawn: list[list[BaseAction]] = []
+    chance.shuffle(pool)
+    for incident in sorted(pool, key=lambda each: not each.carrier):
+        action, carrier = incident.action, incident.carrier
+        if carrier and (drawn or carrier.service in origins or not spec.fits(carrier.patch)):
+            continue
         if taken & set(action.places) or (not isinstance(action, Deploy) and tuple(action.places) in links):
             continue
         if origins & {*incident.slows, *incident.fails} or any(map(incident.could_fire, rules)):
@@ -52,11 +61,11 @@ def draw_incidents(spec: Spec, phases: dict[str, float], chance: random.Random) 
             continue
         taken |= set(action.places)
         at = chance.uniform(EARLIEST * phases["baseline"], LATEST * phases["incident"])
-        drawn.append(action.model_copy(update={"at": round(at, 2)}))
-    return drawn[: scenario.distractors.incidents]
+        drawn.append([each.model_copy(update={"at": round(at, 2)}) for each in (action, carrier) if each])
+    return [action for actions in drawn[: scenario.distractors.incidents] for action in actions]
 
 
-def read_pool(target: Target) -> list[SecondIncident]:
+def _read_pool(target: Target) -> list[SecondIncident]:
     if not target.incidents:
         raise BadInput(f"the target {target.name} lists no 'incidents'; add some, or set distractors.incidents to 0")
     path = target.folder / target.incidents

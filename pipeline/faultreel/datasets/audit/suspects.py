@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 
-from faultreel.datasets.audit.symptoms import ERRORS, LATENCY, ONSET_SLACK_S, Jump, Symptoms
+from faultreel.datasets.audit.symptoms import ERRORS, LATENCY, ONSET_SLACK_S, Call, Jump, Symptoms
 from faultreel.datasets.audit.workdir import Row
 
 Ranking = tuple[str, list[str]]  # a script's name, and its suspects, best first
@@ -37,6 +37,7 @@ def rank_suspects(symptoms: Symptoms) -> dict[tuple[str, str], list[str]]:
         "metric": _by_metrics,
         "warning": _by_warnings,
         "span": _by_spans,
+        "page": _by_paged_traces,
         "change": _by_changes,
         "words": _by_words,
         "map": _by_map,
@@ -114,7 +115,17 @@ def _by_warnings(symptoms: Symptoms) -> Iterator[Ranking]:
 
 
 def _by_spans(symptoms: Symptoms) -> Iterator[Ranking]:
-    late = symptoms.late_calls
+    yield from _by_calls(symptoms, symptoms.late_calls)
+    callers = {caller for _, caller in symptoms.bad_calls}
+    yield "end-of-bad-calls", _highest((callee, 1) for callee, _ in symptoms.bad_calls if callee not in callers)
+
+
+def _by_paged_traces(symptoms: Symptoms) -> Iterator[Ranking]:
+    for name, suspects in _by_calls(symptoms, symptoms.paged_calls):
+        yield f"{name}-in-paged-traces", suspects
+
+
+def _by_calls(symptoms: Symptoms, late: list[Call]) -> Iterator[Ranking]:
     usual = symptoms.usual(attrgetter("own_ms"))
     failed = sorted((call for call in late if call.last_to_fail), key=lambda call: -call.depth)
     for side, blame in (("span", attrgetter("span.entity")), ("peer", attrgetter("blamed"))):
@@ -124,8 +135,6 @@ def _by_spans(symptoms: Symptoms) -> Iterator[Ranking]:
         yield f"slowest-{side}", [blame(call) for call in sorted(late, key=lambda call: -call.own_ms)]
         yield f"most-own-time-{side}", _highest((blame(call), call.own_ms) for call in late)
         yield f"most-added-time-{side}", _highest((blame(call), call.own_ms - usual[call.operation]) for call in late)
-    callers = {caller for _, caller in symptoms.bad_calls}
-    yield "end-of-bad-calls", _highest((callee, 1) for callee, _ in symptoms.bad_calls if callee not in callers)
 
 
 def _by_changes(symptoms: Symptoms) -> Iterator[Ranking]:

@@ -57,14 +57,26 @@ class Symptoms:
         hurting = [jump for jump in self.jumps if jump.hurts]
         self.unwell = {jump.entity for jump in hurting} | {self.pager}
         self.onset = min((jump.time for jump in hurting if jump.entity == self.pager), default=workdir.fired_at)
-        self.calls = [call for spans in workdir.traces.values() for call in _calls(spans, workdir)]
+        traces = [list(_calls(spans, workdir)) for spans in workdir.traces.values()]
+        self.calls = [call for calls in traces for call in calls]
         self.late_calls = [call for call in self.calls if call.span.time >= self.onset - ONSET_SLACK_S] or self.calls
         usual = self.usual(lambda call: call.span.fields["duration_ms"])
+
+        def slow(call: Call) -> bool:
+            return bool(call.span.fields["duration_ms"] > 2 * usual[call.operation] + 25)
+
+        def shows_the_page(calls: list[Call]) -> bool:
+            """Whether the pager's outermost span has the symptom that the alert names."""
+            entry = next((call for call in calls if call.span.entity == self.pager), None)
+            if not entry or entry.span.time < self.onset - ONSET_SLACK_S:
+                return False
+            return entry.span.bad if ERRORS.search(workdir.texts["alert.json"].lower()) else slow(entry)
+
+        self.paged_calls = [call for calls in traces if shows_the_page(calls) for call in calls]
         self.bad_calls = [  # as edges from callee to caller
             (call.blamed, call.span.entity)
             for call in self.late_calls
-            if call.blamed != call.span.entity
-            and (call.span.bad or call.span.fields["duration_ms"] > 2 * usual[call.operation] + 25)
+            if call.blamed != call.span.entity and (call.span.bad or slow(call))
         ]
 
     def usual(self, measure: Callable[[Call], float]) -> dict[tuple[str, str], float]:
