@@ -1,6 +1,8 @@
 """Measure episodes: the scripted policies' scores, steps a second, and memory with 64 clients.
 
 python tools/bench_episodes.py scores|speed|live [REC...]
+
+REC is a scenario's name, a recording or a folder of them.
 """
 
 import argparse
@@ -15,7 +17,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from statistics import mean, median
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -23,10 +25,12 @@ from faultreel.episodes import policies
 from faultreel.episodes.commands import COMMANDS
 from faultreel.episodes.environment import Environment
 from faultreel.episodes.library import Library
+from faultreel.errors import FaultreelError
 
 Game = tuple[dict[str, Any], list[policies.Action]]
 
 CLIENTS, ROUNDS = 64, 5
+WARMING, FIRST_WARMING_SEED = 400, 1_000_000
 MIX = [name for name in COMMANDS if name not in ("kill_process", "submit_root_cause")]
 EMPTY_SERVER = """
 import socket, sys, uvicorn
@@ -42,6 +46,21 @@ uvicorn.Server(uvicorn.Config(app, log_level="error", ws_per_message_deflate=Fal
 """
 
 
+class Server(NamedTuple):
+    address: str
+    process: psutil.Process
+
+    def cpu_seconds(self) -> float:
+        return float(sum(self.process.cpu_times()[:2]))
+
+
+class Rate(NamedTuple):
+    """Steps a second. That by the CPU time of client and server together holds on a busy machine too."""
+
+    by_wall: float
+    by_cpu: float
+
+
 def games(library: Library, count: int, first_seed: int) -> list[Game]:
     """Whole episodes, each with a seed of its own: a random mix of commands, and a diagnosis at the last step."""
     environment, made = Environment(library), []
@@ -55,59 +74,80 @@ def games(library: Library, count: int, first_seed: int) -> list[Game]:
 
 
 def in_process(library: Library, played: list[Game]) -> float:
-    """Steps a second. The time includes the resets."""
-    environment, began = Environment(library), time.perf_counter()
+    """Steps a second of CPU time, which includes the resets."""
+    environment, began = Environment(library), time.process_time()
     for options, actions in played:
         environment.reset(**options)
         for action in actions:
             environment.step(*action)
-    return sum(len(actions) for _, actions in played) / (time.perf_counter() - began)
+    return sum(len(actions) for _, actions in played) / (time.process_time() - began)
 
 
-async def over_websocket(address: str, played: list[Game], empty: bool = False) -> float:
+async def over_websocket(served: Server, played: list[Game], empty: bool = False) -> Rate:
     from openenv.core.generic_client import GenericEnvClient
 
-    async with GenericEnvClient(base_url=address) as client:
-        began = time.perf_counter()
+    async with GenericEnvClient(base_url=served.address) as client:
+        wall, cpu = time.perf_counter(), time.process_time() + served.cpu_seconds()
         for options, actions in played:
             await client.reset(**options)
             for command, target, parameters in actions:
                 await client.step({} if empty else {"command": command, "target": target, "parameters": parameters})
-        return sum(len(actions) for _, actions in played) / (time.perf_counter() - began)
+        steps = sum(len(actions) for _, actions in played)
+        return Rate(steps / (time.perf_counter() - wall), steps / (time.process_time() + served.cpu_seconds() - cpu))
 
 
 @contextlib.contextmanager
-def server(*arguments: str) -> Iterator[tuple[str, psutil.Process]]:
+def server(*arguments: str) -> Iterator[Server]:
     with subprocess.Popen([sys.executable, *arguments], stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr
         try:
             address = process.stderr.readline().split()[-1]
-            yield address, psutil.Process(process.pid)
+            yield Server(address, psutil.Process(process.pid))
         finally:
             process.terminate()
 
 
-async def crowd(address: str, played: list[Game]) -> None:
-    await asyncio.gather(*(over_websocket(address, played[client::CLIENTS]) for client in range(CLIENTS)))
+async def crowd(served: Server, played: list[Game]) -> None:
+    await asyncio.gather(*(over_websocket(served, played[client::CLIENTS]) for client in range(CLIENTS)))
 
 
 def speed(library: Library, places: list[str]) -> dict[str, Any]:
     """A page is rendered the first time that any episode asks for it, so the first games are timed apart."""
+    return _speed_in_process(library) | _speed_served(library, places)
+
+
+def _speed_in_process(library: Library) -> dict[str, Any]:
+    began = time.process_time()
+    for incident in library.incidents:
+        Environment(Library([incident])).reset()
+    opening = (time.process_time() - began) / len(library.incidents)
     cold = in_process(library, games(library, 100, 1))
-    in_process(library, games(library, 3000, 1000))
+    warming = in_process(library, games(library, WARMING * len(library.incidents), FIRST_WARMING_SEED))
     warm = [in_process(library, games(library, 1000, 10_000 * each)) for each in range(1, ROUNDS + 1)]
+    return {
+        "recordings": len(library.incidents),
+        "first_reset_of_a_recording_ms": round(opening * 1000),
+        "in_process_first_100_episodes": round(cold),
+        f"in_process_next_{WARMING}_episodes_a_recording": round(warming),
+        "in_process": round(median(warm)),
+    }
+
+
+def _speed_served(library: Library, places: list[str]) -> dict[str, Any]:
     serve = ("-m", "faultreel", "serve", "--port", "0", *places)
-    with server(*serve) as (ours, process), server("-c", EMPTY_SERVER) as (empty, _):
-        asyncio.run(crowd(ours, games(library, CLIENTS * 40, 1000)))
-        memory = process.memory_info().rss
+    with server(*serve) as ours, server("-c", EMPTY_SERVER) as empty:
+        start = ours.cpu_seconds()
+        warming = games(library, max(WARMING * len(library.incidents), CLIENTS * 40), FIRST_WARMING_SEED)
+        asyncio.run(crowd(ours, warming))
+        memory = ours.process.memory_info().rss
         rounds = [games(library, 100, 10_000 * each) for each in range(1, ROUNDS + 1)]
         pairs = [(asyncio.run(over_websocket(ours, e)), asyncio.run(over_websocket(empty, e, True))) for e in rounds]
     return {
-        "in_process_first_100_episodes": round(cold),
-        "in_process": round(median(warm)),
-        "websocket": round(median(ours for ours, _ in pairs)),
-        "websocket_empty": round(median(empty for _, empty in pairs)),
-        "websocket_share": round(median(ours / empty for ours, empty in pairs), 2),
+        "serve_starts_in_cpu_seconds": round(start, 1),
+        "websocket": round(median(ours.by_wall for ours, _ in pairs)),
+        "websocket_empty": round(median(empty.by_wall for _, empty in pairs)),
+        "websocket_share": round(median(ours.by_wall / empty.by_wall for ours, empty in pairs), 2),
+        "websocket_share_by_cpu": round(median(ours.by_cpu / empty.by_cpu for ours, empty in pairs), 2),
         f"megabytes_with_{CLIENTS}_clients": round(memory / 1e6),
     }
 
@@ -120,12 +160,19 @@ def scores(library: Library, _places: list[str]) -> dict[str, Any]:
 def live(library: Library, _places: list[str]) -> dict[str, Any]:
     """Each scenario's walkthrough from both sources, two live systems at a time."""
 
-    def both(name: str) -> dict[str, float]:
-        with contextlib.closing(Environment(library)) as environment:
-            return {
-                mode: policies.run(environment, policies.walkthrough, task_id=name, seed=1, mode=mode)[-1][1].score
-                for mode in ("recorded", "live")
-            }
+    def both(name: str) -> dict[str, float | str]:
+        incident, scores = library.scenarios(name)[0][0], dict[str, float | str]()
+        for mode in ("recorded", "live"):
+            if mode == "live" and incident.recording.manifest.runtime != "local":
+                scores[mode] = "skipped: it needs a cluster"
+                continue
+            with contextlib.closing(Environment(Library([incident]))) as environment:
+                try:
+                    scores[mode] = policies.run(environment, policies.walkthrough, seed=1, mode=mode)[-1][1].score
+                except FaultreelError as error:
+                    scores[mode] = f"failed: {error}"
+        print(name, scores, file=sys.stderr, flush=True)
+        return scores
 
     names = sorted({each.scenario.name for each in library.incidents})
     with ThreadPoolExecutor(2) as pool:

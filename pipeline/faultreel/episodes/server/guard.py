@@ -2,6 +2,8 @@
 
 import asyncio
 import ipaddress
+import math
+import time
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -26,17 +28,9 @@ class Guard:
     idle_seconds: float
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def receive_in_time() -> Message:
-            try:
-                async with asyncio.timeout(self.idle_seconds):
-                    return await receive()
-            except TimeoutError:
-                await send({"type": "websocket.close", "code": _GOING_AWAY, "reason": "idle for too long"})
-                return {"type": "websocket.disconnect", "code": _GOING_AWAY}
-
         is_socket = scope["type"] == "websocket"
         if scope["type"] == "lifespan" or self._admits(Headers(scope=scope)):
-            await self.app(scope, receive_in_time if is_socket else receive, send)
+            await (self._until_idle if is_socket else self.app)(scope, receive, send)
         elif is_socket:
             await send({"type": "websocket.close"})
         else:
@@ -44,6 +38,28 @@ class Guard:
                 "Refused: this request comes from another site, or names another host. Use the server's own address."
             )
             await PlainTextResponse(refusal, 403)(scope, receive, send)
+
+    async def _until_idle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """One watcher for each socket costs less than a timeout for each message."""
+        waiting_since = math.inf
+
+        async def timed_receive() -> Message:
+            nonlocal waiting_since
+            waiting_since = time.monotonic()
+            message = await receive()
+            waiting_since = math.inf
+            return message
+
+        async def watch() -> None:
+            while (left := waiting_since + self.idle_seconds - time.monotonic()) > 0:
+                await asyncio.sleep(min(left, self.idle_seconds))
+            await send({"type": "websocket.close", "code": _GOING_AWAY, "reason": "idle for too long"})
+
+        watcher = asyncio.create_task(watch())
+        try:
+            await self.app(scope, timed_receive, send)
+        finally:
+            watcher.cancel()
 
     def _admits(self, headers: Headers) -> bool:
         """A page can reach loopback through a name of its own site, so the Host is checked too."""

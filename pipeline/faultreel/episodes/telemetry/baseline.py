@@ -1,12 +1,12 @@
 """What is usual for a system, and what never changes during an episode."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import networkx as nx
 import pandas as pd
 
 from faultreel.analysis.alerts import readings
-from faultreel.episodes.aliases import Slots
+from faultreel.episodes.aliases import Slots, Text
 from faultreel.episodes.telemetry.tables import Tables
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
@@ -31,20 +31,39 @@ class Layout:
         self.calls.add_edges_from((name, callee) for name, entity in entities.items() for callee in entity.calls)
         commits = recording.incident.frame("commits", ["sha", "message"])
         self.subjects = {sha: message.partition("\n")[0] for sha, message in commits.itertuples(index=False)}
+        self.shown = cache(self._shown)
+        self.log_text = cache(self._log_text)
+        self.reached = cache(self._reached)
+
+    def _shown(self, text: str) -> Text:
+        """Recorded text as an agent may see it."""
+        return self.slots.text(text if text in self.kinds else self.scrubber.text(text))
+
+    def _log_text(self, severity: str, body: str) -> Text:
+        """Empty for a line that is hidden."""
+        return "" if self.scrubber.rules.logs.search(body) else f"{severity:<5} {self.shown(body)}"
+
+    def _reached(self, entity: str, upwards: bool) -> list[str]:
+        """Nearest first."""
+        return [far for _, far in nx.bfs_edges(self.calls, entity, reverse=upwards)]
 
     @cached_property
-    def page_rank(self) -> dict[str, float]:
-        """High for what much depends on."""
-        return dict(nx.pagerank(self.calls))
+    def graph_lines(self) -> dict[str, Text]:
+        """Each entity's PageRank, which is high for what much depends on, and its calls. Highest first."""
+        ranks = sorted(nx.pagerank(self.calls).items(), key=lambda item: -round(item[1], 9))
+        return {
+            name: f"PageRank {rank:.3f}, calls {', '.join(map(self.shown, self.calls[name])) or 'nothing'}"
+            for name, rank in ranks
+        }
 
 
 class Baseline:
     """Measured in a run's baseline phase."""
 
     def __init__(self, run: Run, layout: Layout) -> None:
-        window, tables = run.info.phases["baseline"], Tables(run)
+        window, self.tables = run.info.phases["baseline"], Tables(run)
         first, last = window.start_ns // SECOND + 1, window.end_ns // SECOND
-        self.traffic = tables.traffic(first, last)
+        self.traffic = self.tables.traffic(first, last)
         self.rules = [float(pd.Series(readings(run, rule, "baseline").values).median()) for rule in layout.paging]
-        levels = tables.between("metrics", first, last).to_pandas()
+        levels = pd.DataFrame(self.tables.timeline("metrics", "").between(first, last))
         self.metrics = levels.groupby(["entity", "name"])["value"].median().to_dict()

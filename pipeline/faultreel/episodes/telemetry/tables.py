@@ -1,12 +1,12 @@
-"""A run's tables, read when first needed and looked up by time."""
+"""A run's tables, read when first needed and looked up by entity and time."""
 
-from collections import defaultdict
-from dataclasses import dataclass
-from typing import Any
+from functools import cache, cached_property, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.series import levels
@@ -14,10 +14,14 @@ from faultreel.recording.store import Run
 
 Row = dict[str, Any]
 _SPAN_COLUMNS = ["end_ns", "start_ns", "service", "peer", "name", "error", "status_message", "trace_no", "parent_row"]
+_OWNERS = {"spans": ("service", "peer"), "logs": ("service",)}
+_COLUMNS = {
+    "logs": ["time_ns", "service", "severity", "body"],
+    "aggregates": ["time_ns", "entity", "side", "count", "errors", "mean_ms", "p95_ms"],
+}
 
 
-@dataclass(frozen=True)
-class Traffic:
+class Traffic(NamedTuple):
     """The requests that an entity served."""
 
     rate: float = 0
@@ -26,46 +30,87 @@ class Traffic:
     p95_ms: float = 0
 
 
+class Timeline:
+    """Rows in order of time. A few are far quicker to take from here than from Arrow."""
+
+    def __init__(self, records: NDArray[np.void]) -> None:
+        self.records = records
+        self._seconds = records["time_ns"] // SECOND
+
+    def between(self, first: int, last: int) -> NDArray[np.void]:
+        """From one second of the epoch up to, and not including, another."""
+        return self.records[self._seconds.searchsorted(first) : self._seconds.searchsorted(last)]
+
+
+def as_rows(records: NDArray[np.void]) -> list[Row]:
+    names = records.dtype.names or ()
+    return [dict(zip(names, values, strict=True)) for values in records.tolist()]
+
+
 class Tables:
     def __init__(self, run: Run) -> None:
-        self._run = run
-        self._read: dict[str, pa.Table] = {}
-
-    def between(self, table: str, first: int, last: int) -> pa.Table:
-        """Rows from one second of the epoch up to, and not including, another."""
-        if table not in self._read:
-            self._read[table] = self._load(table).sort_by("time_ns").combine_chunks()
-        rows = self._read[table]
-        start, end = np.searchsorted(rows["time_ns"].to_numpy(), [first * SECOND, last * SECOND])
-        return rows.slice(start, end - start)
-
-    def rows(self, table: str, first: int, last: int, entity: str = "", newest: int | None = None) -> list[Row]:
-        found = self.between(table, first, last)
-        if entity:
-            found = found.filter(pc.equal(found["entity"], entity))
-        rows: list[Row] = found.slice(max(0, found.num_rows - newest) if newest else 0).to_pylist()
-        return rows
+        self.run = run
+        self.timeline = cache(self._timeline)
+        self.trace = cache(self._trace)
+        self._coded = cache(self._code)
 
     def traffic(self, first: int, last: int) -> dict[str, Traffic]:
-        served = defaultdict(list)
-        for row in self.rows("aggregates", first, last):
-            if row["side"] == "server" and row["count"]:
-                served[row["entity"]].append(row)
+        rows = self._served.between(first, last)
+        names, entity = np.unique(rows["entity"], return_inverse=True)
+        amounts = (rows["count"], rows["errors"], rows["mean_ms"] * rows["count"], rows["p95_ms"] * rows["count"])
+        count, *others = (np.bincount(entity, amount) for amount in amounts)
+        figures = np.column_stack([count / (last - first), *(each / count for each in others)])
+        return dict(zip(names.tolist(), map(Traffic._make, figures.tolist()), strict=True))
 
-        def combined(rows: list[Row]) -> Traffic:
-            count = sum(row["count"] for row in rows)
-            mean, p95 = (sum(row[name] * row["count"] for row in rows) / count for name in ("mean_ms", "p95_ms"))
-            return Traffic(count / (last - first), sum(row["errors"] for row in rows) / count, mean, p95)
+    @cached_property
+    def ready(self) -> Timeline:
+        """Each entity's number of ready instances."""
+        return self._having("metrics", ("name",), "instances.ready")
 
-        return {entity: combined(rows) for entity, rows in served.items()}
+    @cached_property
+    def _served(self) -> Timeline:
+        rows = _records(self._read("aggregates"))
+        return Timeline(rows[(rows["side"] == "server") & (rows["count"] > 0)])
 
-    def _load(self, table: str) -> pa.Table:
+    def _timeline(self, table: str, entity: str) -> Timeline:
+        """An entity's rows, or with "" all. Its spans include the calls to it."""
+        if not entity:
+            return Timeline(_records(self._read(table)))
+        return self._having(table, _OWNERS.get(table, ("entity",)), entity)
+
+    def _trace(self, number: int) -> Timeline:
+        return self._having("spans", ("trace_no",), number)
+
+    def _having(self, table: str, columns: tuple[str, ...], value: object) -> Timeline:
+        """The rows that have the value in any of these columns."""
+        places = (self._coded(table, column) for column in columns)
+        found = reduce(np.logical_or, (codes == numbers.get(value, -1) for codes, numbers in places))
+        return Timeline(self.timeline(table, "").records[np.flatnonzero(found)])
+
+    def _code(self, table: str, column: str) -> tuple[NDArray[np.integer], dict[object, int]]:
+        codes, values = pd.factorize(self.timeline(table, "").records[column])
+        return codes.astype(np.int32), {value: number for number, value in enumerate(values.tolist())}
+
+    def _read(self, table: str) -> pa.Table:
         if table == "metrics":
-            return pa.Table.from_pandas(levels(self._run), preserve_index=False)
-        if table == "logs":
-            logs = self._run.arrow("logs", ["time_ns", "service", "severity", "body"])
-            return logs.rename_columns({"service": "entity"})
+            return pa.Table.from_pandas(levels(self.run), preserve_index=False)
         if table == "spans":
-            spans = self._run.arrow("spans", _SPAN_COLUMNS, categorical=True).rename_columns({"end_ns": "time_ns"})
+            spans = self.run.arrow("spans", _SPAN_COLUMNS).rename_columns({"end_ns": "time_ns"})
             return spans.append_column("row", pa.array(np.arange(spans.num_rows, dtype=np.int32)))
-        return self._run.arrow(table)
+        return self.run.arrow(table, _COLUMNS.get(table))
+
+
+def _records(table: pa.Table) -> NDArray[np.void]:
+    order = np.argsort(table["time_ns"].to_numpy(), kind="stable")
+    columns = {name: _values(table[name].combine_chunks())[order] for name in table.column_names}
+    records = np.zeros(len(order), [(name, values.dtype) for name, values in columns.items()])
+    for name, values in columns.items():
+        records[name] = values
+    return records
+
+
+def _values(column: pa.Array) -> NDArray[Any]:
+    if column.type not in (pa.string(), pa.large_string()):
+        return np.asarray(column.to_numpy(zero_copy_only=False))
+    coded = column.dictionary_encode()  # so that equal texts are one object
+    return np.asarray(coded.dictionary.to_numpy(zero_copy_only=False)[coded.indices.to_numpy()])

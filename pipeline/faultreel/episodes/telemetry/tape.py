@@ -5,11 +5,14 @@ from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from faultreel.analysis.alerts import Alert, Readings, readings
 from faultreel.episodes.aliases import Text
 from faultreel.episodes.telemetry.baseline import Baseline, Layout
 from faultreel.episodes.telemetry.health import entity_health, status, system_health
-from faultreel.episodes.telemetry.tables import Row, Tables, Traffic
+from faultreel.episodes.telemetry.tables import Row, Tables, Traffic, as_rows
 from faultreel.recording.manifest import RunInfo, Window
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Run
@@ -18,7 +21,7 @@ RECENT_SECONDS = 5
 _SNAPSHOT_SECONDS = 30
 _PAGES_KEPT = 4096
 
-View = Callable[["Frame", str, int], list[str]]
+View = Callable[["Frame", str, int], list[Text]]
 """From a frame, an entity or "", and how many items are wanted, to lines of text."""
 
 
@@ -35,19 +38,21 @@ class Tape:
     def __init__(self, run: Run, last: int, layout: Layout, baseline: Baseline) -> None:
         """`last` is the second of the epoch at which it ends."""
         self.last, self.layout, self.baseline = last, layout, baseline
-        self.tables = Tables(run)
+        self.tables = baseline.tables if baseline.tables.run is run else Tables(run)
         start = run.info.extent.start_ns
         whole = replace(run, info=RunInfo(phases={"all": Window(start_ns=start, end_ns=last * SECOND)}))
         self.paging = [readings(whole, rule, "all") for rule in layout.paging]
         self.warnings = [readings(whole, rule, "all") for rule in layout.warnings]
         self.frame = cache(self._frame)
+        self.trees: dict[bytes, Text] = {}
+        """Traces that have been drawn, by the rows of their spans."""
         self.page = lru_cache(_PAGES_KEPT)(self._page)
 
     def _frame(self, second: int) -> "Frame":
         return Frame(self, second)
 
     def _page(self, view: View, frame: "Frame", entity: str, count: int) -> Text:
-        return self.layout.slots.text("\n".join(view(frame, entity, count)))
+        return "\n".join(view(frame, entity, count))
 
 
 class Frame:
@@ -60,7 +65,6 @@ class Frame:
         pages = [self._firing(each, each.rule.severity) for each in tape.paging if self._fires(each)]
         self.is_paging = bool(pages)
         self.alerts = pages + [self._firing(each, "warning") for each in tape.warnings if self._fires(each)]
-        self.snapshot = cache(self._snapshot)
 
     def traffic(self, entity: str) -> tuple[Traffic, Traffic]:
         """As usual, and now."""
@@ -72,19 +76,22 @@ class Frame:
             return "down", 0
         return status(*self.traffic(entity)), entity_health(*self.traffic(entity))
 
-    def recent(self, table: str, entity: str = "") -> list[Row]:
-        return self.tape.tables.rows(table, self.second - RECENT_SECONDS, self.second, entity)
+    @cached_property
+    def described(self) -> dict[str, Text]:
+        shown, kinds = self.layout.shown, self.layout.kinds
+        return {name: f"{shown(name)} ({kind}) is {self.condition(name)[0]}" for name, kind in kinds.items()}
 
-    def so_far(self, table: str, entity: str = "", newest: int | None = None) -> list[Row]:
-        return self.tape.tables.rows(table, 0, self.second, entity, newest)
+    def latest(self, table: str, entity: str, seconds: int | None = None) -> NDArray[np.void]:
+        """An entity's rows, or with "" all, of the last seconds or of the whole run so far."""
+        return self.tape.tables.timeline(table, entity).between(self.second - seconds if seconds else 0, self.second)
 
-    def age(self, row: Row) -> str:
-        return f"{row['time_ns'] / SECOND - self.second:6.1f}s"
+    def age(self, time_ns: int) -> str:
+        return f"{time_ns / SECOND - self.second:6.1f}s"
 
-    def _snapshot(self, table: str, entity: str) -> list[Row]:
+    def snapshot(self, table: str, entity: str) -> list[Row]:
         """The entity's rows in the latest snapshot of processes or connections."""
-        rows = self.tape.tables.rows(table, self.second - _SNAPSHOT_SECONDS, self.second, entity)
-        return [row for row in rows if row["time_ns"] == rows[-1]["time_ns"]]
+        rows = self.latest(table, entity, _SNAPSHOT_SECONDS)
+        return as_rows(rows[rows["time_ns"].searchsorted(rows["time_ns"][-1]) :]) if len(rows) else []
 
     @cached_property
     def _traffic(self) -> dict[str, Traffic]:
@@ -92,7 +99,8 @@ class Frame:
 
     @cached_property
     def _ready(self) -> dict[str, float]:
-        return {row["entity"]: row["value"] for row in self.recent("metrics") if row["name"] == "instances.ready"}
+        points = self.tape.tables.ready.between(self.second - RECENT_SECONDS, self.second)
+        return dict(zip(points["entity"], points["value"].tolist(), strict=True))
 
     def _index(self, values: Readings) -> int:
         return self.second - values.first_ns // SECOND
