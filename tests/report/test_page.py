@@ -3,6 +3,7 @@ import json
 import re
 from pathlib import Path
 
+import pyarrow.compute as pc
 import pytest
 
 from faultreel.analysis.label import current_label
@@ -14,6 +15,7 @@ from faultreel.tasks.workdir import build_workdir
 from faultreel.verification.verify import verify
 from support.hostile_recording import MARKUP, PRIVATE
 from support.simulated_incident import ONSET, REVERT, START, simulate
+from support.stored import with_manifest, with_table
 
 
 def page_of(folder: Path) -> str:
@@ -37,7 +39,7 @@ def test_the_summary_says_where_how_and_why(real_report: Path) -> None:
     summary = words(real_report.read_text(), "summary")
     assert re.search(r"It began in payment and spread to \d others Verified", summary)
     assert re.search("payment → checkout.*checkout → frontend.*frontend → frontend-proxy", summary)
-    assert "Healthy without the fault" in summary
+    assert "No page without the fault" in summary
     assert "derived, not reviewed" in summary
     assert real_report.stat().st_size < 3_000_000
 
@@ -151,3 +153,35 @@ def test_the_second_that_holds_the_onset_is_not_baseline(tmp_path: Path) -> None
     onset = ONSET + 1_500_000_000  # halfway through the first second in which slow requests end
     verify(with_phases(simulate(tmp_path), baseline=(START, onset), incident=(onset, REVERT)))
     assert re.search(r"latency of billing: \d(\.\d)? ms before the onset, 9\d\d ms after it", page_of(tmp_path))
+
+
+@pytest.fixture
+def noisy(copy: Path) -> Recording:
+    """The stored control was cut down, so it gets the incident's rows of the entity that has noise in both."""
+    recording = Recording.open(copy)
+    for table, column in (("aggregates", "entity"), ("logs", "service")):
+        rows = recording.incident.arrow(table).filter(pc.field(column) == "ad")
+        recording = with_table(recording, recording.control, table, rows)
+    return recording
+
+
+def test_trouble_that_the_control_has_too_is_set_apart(noisy: Recording) -> None:
+    page = page_of(noisy.folder)
+    assert "egress-gateway: the control run has that trouble too" in words(page, "summary")
+    assert re.search(r"for 5 s errors of calls from ad to egress-gateway 0% → \d+% \d+%", words(page, "other-trouble"))
+    assert 'data-entity="egress-gateway" data-state="unrelated"' in page
+    marked = [row for row in page.split("<tr>") if "in the control too" in row]
+    assert marked and all(">ad<" in row for row in marked)
+
+
+def test_noise_that_the_control_lacks_is_not_called_unrelated(noisy: Recording) -> None:
+    with_manifest(noisy, lambda manifest: manifest.runs["control"].actions.clear())
+    page = page_of(noisy.folder)
+    assert "Not in" not in words(page, "summary") and "unrelated" not in words(page, "summary")
+    assert "not in the control" in words(page, "other-trouble")
+
+
+def test_a_victim_that_looks_well_is_also_shown_as_its_caller_saw_it(copy: Path) -> None:
+    edges = "[{cause: payment, effect: quote}, {cause: quote, effect: shipping}]"
+    (copy / "label.yaml").write_text(f"chain: {{origin: payment, edges: {edges}}}")
+    assert "as shipping saw it" in words(page_of(copy), "timelines")

@@ -1,12 +1,16 @@
 """The files that an agent would get, and the log patterns among them."""
 
 import json
-from dataclasses import dataclass
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Any
 
 from faultreel.errors import Refused
-from faultreel.report.story import Story
+from faultreel.report.story import Story, onset_of
+from faultreel.tasks.logs import Logs
 from faultreel.tasks.render import WORKDIR, render_task
+from faultreel.tasks.window import task_window
 from faultreel.tasks.workdir import DEFAULT_BUDGET, size_of, workdir_of
 
 
@@ -15,7 +19,7 @@ class AgentView:
     files: dict[str, str]
     size: int
     refusal: str  # why no task can be made of these files
-    patterns: list[dict[str, Any]]  # warnings and errors that grew come first
+    patterns: list[dict[str, Any]]  # warnings and errors that grew, and did not in the control, come first
 
 
 def read_agent_view(story: Story) -> AgentView | None:
@@ -29,13 +33,33 @@ def read_agent_view(story: Story) -> AgentView | None:
         files = workdir_of(story.recording, story.disguise).files(DEFAULT_BUDGET)
         instruction, refusal = {}, story.shown(str(error).replace(str(story.recording.folder), "this recording"))
     texts = {path: data.decode() for path, data in (instruction | files).items()}
-    patterns = sorted(
-        json.loads(texts["patterns.json"])["patterns"], key=lambda pattern: _interest(story, pattern), reverse=True
-    )
+    patterns, in_control = json.loads(texts["patterns.json"])["patterns"], _control_counts(story)
+    for pattern in patterns:
+        pattern["in_control"] = (
+            pattern["sentiment"] == "negative" and 0 < pattern["count"] <= 2 * in_control[_key(pattern)]
+        )
+    patterns.sort(key=lambda pattern: _interest(story, pattern), reverse=True)
     return AgentView(texts, size_of(files), refusal[:1].upper() + refusal[1:], patterns)
 
 
-def _interest(story: Story, pattern: dict[str, Any]) -> tuple[bool, bool, int]:
+def _control_counts(story: Story) -> Counter[tuple[str, ...]]:
+    """Each pattern's lines in the control, over the same seconds from its own onset."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    if control := story.recording.control:
+        ours = task_window(story.recording, story.alert.fired_ns if story.alert else 0)
+        shift = onset_of(control) - story.onset_ns
+        window = replace(ours, start=ours.start + shift, split=ours.split + shift, end=ours.end + shift)
+        for pattern in json.loads(Logs(control, window, story.scrubber, 0).patterns(math.inf))["patterns"]:
+            counts[_key(pattern)] += pattern["count"]
+    return counts
+
+
+def _key(pattern: dict[str, Any]) -> tuple[str, ...]:
+    return pattern["service"], pattern["sentiment"], pattern["signature"]
+
+
+def _interest(story: Story, pattern: dict[str, Any]) -> tuple[bool, bool, bool, int]:
     change = int(pattern["delta_vs_baseline"])
     worse = pattern["sentiment"] == "negative" and change > 0
-    return worse, worse and story.roles.get(pattern["service"]) == "origin", abs(change)
+    own = worse and not pattern["in_control"]
+    return worse, own, own and story.roles.get(pattern["service"]) == "origin", abs(change)

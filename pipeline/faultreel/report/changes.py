@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from faultreel.recording.manifest import Action
 from faultreel.report.drawing.charts import Mark
 from faultreel.report.story import Story
 
@@ -12,6 +13,21 @@ _MOST_MARKS = 20  # of one kind on one chart
 _LONGEST_DIFF, _LONGEST_CULPRIT_DIFF = 3000, 30_000
 _MILESTONES = ("onset", "alert", "revert")
 _DIFF_STYLES = {"diff ": "file", "index ": "file", "+++": "file", "---": "file", "@@": "hunk", "+": "add", "-": "cut"}
+_INJECTIONS = {
+    "config": "a change of settings",
+    "flag": "a change of a flag",
+    "kill": "a crash",
+    "pause": "a freeze",
+    "limit": "a tight limit",
+    "scale": "a change of scale",
+    "link": "a bad link",
+    "surge": "a surge of traffic",
+    "promote": "a failover",
+    "dns": "a DNS fault",
+    "pressure": "pressure",
+    "probe": "a change of a probe",
+    "delete-pod": "the loss of a pod",
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +93,10 @@ def marks_for(story: Story, moments: Sequence[Moment], entity: str, *, labelled:
     return marks
 
 
+def injected(action: Action) -> str:
+    return _INJECTIONS.get(action.kind, f"a {action.kind}")
+
+
 def _milestones(story: Story) -> Iterator[Moment]:
     phases = story.recording.incident.info.phases
     if "incident" in phases:
@@ -108,9 +128,9 @@ def _injected(story: Story) -> Iterator[Moment]:
     """What the recorder did that no change feed shows."""
     for action in story.recording.incident.info.actions:
         if action.role == "noise" or (action.role == "fault" and not story.label.culprit):
-            purpose = "as background noise" if action.role == "noise" else "as the fault"
-            text = f"“{action.kind}” was injected at {action.entity} {purpose}"
-            yield Moment(story.seconds(action.started_ns), action.role, action.entity, text)
+            purpose = "as other trouble" if action.role == "noise" else "as the fault"
+            text = f"{injected(action)} was injected at {action.entity} {purpose}"
+            yield Moment(story.seconds(action.started_ns), action.role, action.entity, text[0].upper() + text[1:])
 
 
 def _events(story: Story) -> Iterator[Moment]:

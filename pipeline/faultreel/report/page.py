@@ -6,6 +6,7 @@ from faultreel.recording.summary import utc_text
 from faultreel.report.agent_view import read_agent_view
 from faultreel.report.changes import read_commits, read_moments
 from faultreel.report.drawing.charts import quantity
+from faultreel.report.other_trouble import read_other_trouble, unrelated_entities
 from faultreel.report.service_graph import ServiceGraph
 from faultreel.report.story import Story
 from faultreel.report.timelines import Timelines
@@ -16,13 +17,16 @@ from faultreel.templating import render
 def render_page(story: Story, index: str = "") -> str:
     """`index` is the address of the page that lists this one."""
     moments, commits = read_moments(story), read_commits(story)
+    timelines = Timelines(story, moments)
+    others = read_other_trouble(story, timelines)
     return render(
         "report/page.html.j2",
         story=story,
         shown=story.shown,
         index=index,
-        graph=ServiceGraph(story),
-        timelines=Timelines(story, moments),
+        graph=ServiceGraph(story, unrelated_entities(story, others)),
+        timelines=timelines,
+        other_trouble=others,
         waterfalls=Waterfalls(story),
         moments=moments,
         commits=commits,

@@ -1,10 +1,10 @@
 """Latency, errors, load and named metrics over time, each against the control."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 
 import pandas as pd
@@ -20,6 +20,7 @@ from faultreel.report.story import Story, onset_of
 MEASURES = (("latency", "ms"), ("errors", "%"), ("load", "/s"))
 _MOST_POINTS = 60
 _MOST_SIGNALS = 3
+_NOTICEABLE = {"latency": 20, "errors": 1}  # ms and %
 _METRIC_UNITS = {"By": "B", "s": "s", "ms": "ms", "%": "%"}
 
 Series = dict[float, float]  # by seconds since the onset
@@ -33,7 +34,17 @@ class Figure:
     before: str  # the mean of the chart's points in the baseline
     during: str
     control: str
-    rose: bool  # visibly, which only decides what else to draw
+    rose: bool  # visibly, above baseline and control, which only decides what else to draw
+
+
+@dataclass(frozen=True)
+class Rise:
+    caller: str
+    callee: str  # "" for the requests that the caller serves
+    measure: str
+    before: str
+    during: str
+    control: str  # "" without a control run
 
 
 class Timelines:
@@ -67,29 +78,44 @@ class Timelines:
                 figures.append(self._figure(f"{self._story.shown(name)} of {entity}", "", unit, series, marks))
         return figures
 
-    def from_outside(self) -> tuple[str, list[Figure]]:
-        """A caption and another view of the origin: the metrics that showed its trouble, or a victim's calls."""
+    def from_outside(self, entity: str) -> tuple[str, list[Figure]]:
+        """A caption and another view of an entity: an origin's cited metrics, or a victim's calls to it."""
         chain = self._story.chain
-        if chain is None:
-            return "", []
-        if chain.first_signal and (figures := self.signals([chain.origin], chain.first_signal.signals)):
+        signal = chain.first_signal if chain and chain.origin == entity else None
+        if signal and (figures := self.signals([entity], signal.signals)):
             return "its own metrics", figures
         for edge in self._story.edges:
-            if edge.cause == chain.origin and (figures := self.traffic(edge.effect, chain.origin)):
+            if edge.cause == entity and (figures := self.traffic(edge.effect, entity)):
                 return f"as {edge.effect} saw it", figures
         return "", []
+
+    def shared_rise(self, counts: Callable[[Key], bool], first: float, last: float) -> Rise | None:
+        """Of the traffic that counts, what rose most between these seconds, if it doubled in every run."""
+        rises = []
+        for key, (name, unit) in product(filter(counts, self._traffic[0]), MEASURES[:2]):
+            runs = [run.get(key, {}).get(name, {}) for run in self._traffic]
+            before = _mean(runs[0], -math.inf, first - self._step / 2)
+            during = [_mean(series, first, last) for series in runs]
+            usual = 0 if name == "errors" and math.isnan(before) else before  # a new call has no usual latency
+            growth = [(mean + _NOTICEABLE[name]) / (usual + _NOTICEABLE[name]) for mean in during]
+            if all(each >= 2 for each in growth):
+                texts = [_text(mean, unit) for mean in (before, *during)]
+                preference = 1 if key[1] else 2  # the entity's own requests say it most plainly
+                rises.append((min(growth) * preference, Rise(*key, name, texts[0], texts[1], "".join(texts[2:]))))
+        return max(rises, key=lambda each: each[0])[1] if rises else None
 
     def _figure(self, name: str, subject: str, unit: str, runs: list[Series], marks: list[Mark]) -> Figure:
         incident = self._story.recording.incident.info.phases.get("incident")
         end = incident.seconds if incident else 0
         means = [_mean(runs[0], -math.inf, 0), _mean(runs[0], 0, end), _mean(runs[-1], 0, end)]
-        before, during, control = ("no data" if math.isnan(mean) else quantity(mean, unit) for mean in means)
+        before, during, control = (_text(mean, unit) for mean in means)
         control = control if len(runs) > 1 else ""
         title = f"{name} of {subject}" if subject else name
         title += f": {before} before the onset, {during} after it" + (f", {control} in the control" if control else "")
         lines = [Line(_with_gaps(series), style) for series, style in zip(runs, ("main", "control"), strict=False)]
         svg = draw_chart(lines, self._story.span, unit, title, marks)
-        return Figure(name, svg, before, during, control, rose=means[1] > 1.5 * means[0] + 2)
+        usual = max((mean for mean in (means[0], *means[2 : len(runs) + 1]) if not math.isnan(mean)), default=0)
+        return Figure(name, svg, before, during, control, rose=means[1] > 1.5 * usual + 2)
 
     def _binned(self, run: Run, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows with the middle of their step, as `at`. Only whole steps count, or load would dip at both ends."""
@@ -138,6 +164,10 @@ class Timelines:
 def _mean(series: Series, first: float, last: float) -> float:
     values = [value for at, value in series.items() if first <= at < last]
     return sum(values) / len(values) if values else math.nan
+
+
+def _text(mean: float, unit: str) -> str:
+    return "no data" if math.isnan(mean) else quantity(mean, unit)
 
 
 def _with_gaps(series: Series) -> list[tuple[float, float | None]]:

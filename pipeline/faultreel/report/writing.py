@@ -16,7 +16,7 @@ _SIGNATURE = b'<meta name="generator" content="Faultreel">'
 
 
 def write_report(recording: Recording, out: Path | None = None, *, keep_private: bool = False) -> Path:
-    """By default into the recording's folder; for one inside the installed package, into the current folder."""
+    """By default into the recording's folder; for a bundled one, into the current folder."""
     path = _file(out or (Path() if is_shipped(recording.folder) else recording.folder), REPORT)
     _check(path)
     _write(path, render_page(Story(recording, keep_private)))
