@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -34,6 +35,7 @@ def test_tables_are_plain_parquet_with_the_documented_columns(recording):
         (lambda fields: json.dumps(fields)[:50], "manifest.json can't be read"),
         (lambda fields: json.dumps(fields | {"runs": fields["runs"] | {"../up": {}}}), "damaged at manifest.runs"),
         (lambda fields: json.dumps(fields).replace('"end_ns": ', '"end_ns": 999'), "damaged at manifest.runs"),
+        (lambda fields: re.sub(r'"start_ns": \d+', '"start_ns": 0', json.dumps(fields)), "at most 60 days"),
         (lambda fields: "[]", "damaged at manifest:"),
     ],
 )

@@ -1,10 +1,11 @@
 """manifest.json: what was run, when each phase began, and what was done to the system."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 FORMAT_VERSION = 1
+LONGEST_DAYS = 60  # of a run: analysis keeps a number for each of its seconds
 Time = Annotated[int, Field(ge=0, lt=2**63)]  # nanoseconds since 1970, as the tables hold them
 
 
@@ -53,6 +54,12 @@ class RunInfo(BaseModel):
     pace: Pace | None = None
     machine_busy: float | None = None
     alone: bool = True
+
+    @model_validator(mode="after")
+    def _is_of_a_likely_length(self) -> Self:
+        if any(each.seconds < 0 for each in self.phases.values()) or self.extent.seconds > LONGEST_DAYS * 86_400:
+            raise ValueError(f"its phases must run forwards, and span at most {LONGEST_DAYS} days")
+        return self
 
     @property
     def extent(self) -> Window:
