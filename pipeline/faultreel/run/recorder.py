@@ -21,7 +21,6 @@ from faultreel.run.progress import Progress
 from faultreel.run.take import Interrupted, Take
 from faultreel.runtimes.base import Cluster, Installation
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep
-from faultreel.runtimes.machine import SATURATED
 from faultreel.runtimes.programs import PACKAGES
 from faultreel.runtimes.registry import runtime_class
 from faultreel.spec.actions import Link, Surge
@@ -29,6 +28,8 @@ from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.scenario import Scenario
 from faultreel.spec.target import Target
 
+NO_IDLE = 0.97
+"""The share of all cores in use past which two runs side by side disturb each other."""
 CORES_FOR_TWO_ON_KIND = 4
 SETTLE_SECONDS = 16
 """The least that a branch goes on for after its moves."""
@@ -192,5 +193,5 @@ def _has_room_for_two(conditions: Conditions) -> bool:
 
 def _needs_another_control(scenario: Scenario, control: RunInfo) -> bool:
     """A surge loads the machine too, so its control is worth most when it shared that machine."""
-    crowded = (control.machine_busy or 0) > SATURATED and not any(isinstance(each, Surge) for each in scenario.faults)
+    crowded = (control.machine_busy or 0) > NO_IDLE and not any(isinstance(each, Surge) for each in scenario.faults)
     return crowded or not (control.pace and control.pace.kept)
