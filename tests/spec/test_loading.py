@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from faultreel.errors import BadInput
+from faultreel.history.plan import build_history
 from faultreel.paths import BUNDLED
 from faultreel.spec.fields import parse_duration, parse_size
 from faultreel.spec.loading import load_spec, scenario_files
@@ -173,3 +174,31 @@ alerts: [{name: Errors, entity: cart, signal: error_rate, above: 5}]
 def test_a_misspelt_front_door_is_refused(folder):
     (folder / "typo.yaml").write_text((folder / "target.yaml").read_text().replace("{entity: cart}", "{entity: crat}"))
     assert "did you mean 'cart'?" in refusal(folder, "target: typo.yaml")
+
+
+SETUP = """From: team-platform
+Subject: Add a mirror
+
+diff --git a/deploy/mirror.yaml b/deploy/mirror.yaml
+new file mode 100644
+--- /dev/null
++++ b/deploy/mirror.yaml
+@@ -0,0 +1 @@
++module: services.currency
+"""
+
+
+def test_setup_adds_an_entity_to_the_first_commit(tmp_path):
+    (tmp_path / "mirror.patch").write_text(SETUP)
+    (tmp_path / "mirrored.yaml").write_text("setup: [mirror.patch]\nfaults: [{kind: kill, service: mirror}]\n")
+    spec = load_spec(str(tmp_path / "mirrored.yaml"))
+    history = build_history(tmp_path, spec.target, spec.scenario, 0)
+    assert (history.repository.checkout(history.repository.base) / "deploy/mirror.yaml").is_file()
+    assert history.commit_rows(history.incident) == []
+
+
+def test_setup_that_does_not_apply_is_refused(tmp_path):
+    (tmp_path / "cart.patch").write_text(SETUP.replace("mirror.yaml", "cart.yaml"))
+    (tmp_path / "twice.yaml").write_text("setup: [cart.patch]\n")
+    with pytest.raises(BadInput, match=r"setup.*do not apply"):
+        load_spec(str(tmp_path / "twice.yaml"))
