@@ -34,7 +34,7 @@ def test_the_tool_is_the_same_command():
     options = ["--origin", "quote", "--difficulty", "hard", "--distractors", "4"]
     subprocess.run([sys.executable, BUNDLED / "tools/generate_scenario.py", "mine", *options], check=True)
     scenario = load_spec("mine").scenario
-    assert (scenario.distractors.commits, len(scenario.noise)) == (4, 2)
+    assert (scenario.distractors.commits, scenario.distractors.incidents, len(scenario.noise)) == (4, 5, 2)
     assert {rule.entity for rule in scenario.alerts} == {"frontend-proxy"}
 
 
@@ -64,6 +64,7 @@ def test_other_services_get_a_placeholder_that_passes_its_oracle_and_is_not_expo
         (["x", "--services", "a,b", "--origin", "c"], "not in --services"),
         (["x", "--origin", "paymnt"], "did you mean 'payment'"),
         (["x", "--origin", "reporting"], "no request depends"),
+        (["x", "--origin", "ad", "--fault", "kill"], "nothing would page; use --fault pause"),
         (["x", "--fault", "kil"], "did you mean 'kill'"),
     ],
 )
