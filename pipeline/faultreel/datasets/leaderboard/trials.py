@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +78,31 @@ class _Metrics(BaseModel):
     reversed_edges: int = 0
 
 
+class _Catalog:
+    """The tasks that trials name. Many trials share a task, and many tasks a key, so each file is read once."""
+
+    def __init__(self, dataset: Path | None) -> None:
+        self._dataset = dataset
+        self._document = cache(_document)
+        self._find = cache(self._place)
+
+    def identify(self, folder: Path, config: _Config) -> Trial:
+        path = config.task.path or Path(config.task.name or folder.name.rpartition("__")[0])
+        task = self._find(folder.parent, path)
+        tier = _section(self._document(task / "task.toml", tomllib.loads), "metadata").get("difficulty", UNKNOWN)
+        scenario = _section(self._document(task.parent / "key.json", json.loads), path.name).get("scenario", path.name)
+        agent = config.agent
+        model = f"{agent.model_name} ({agent.name})" if agent.model_name else agent.name or UNKNOWN
+        return Trial(str(folder), model, path.name, str(scenario), str(tier))
+
+    def _place(self, job: Path, path: Path) -> Path:
+        if self._dataset:
+            return self._dataset / path.name
+        # Harbor keeps the path as typed, so it is relative to wherever it ran: usually a folder above the job.
+        places = [base / path for base in (job.resolve(), *job.resolve().parents, Path.cwd())]
+        return next((place for place in places if (place / "task.toml").is_file()), places[0])
+
+
 def read_trials(jobs: list[Path], dataset: Path | None = None) -> tuple[list[Trial], int]:
     """The trials, and how many more the jobs planned and never started."""
     if dataset and not dataset.is_dir():
@@ -89,7 +115,8 @@ def read_trials(jobs: list[Path], dataset: Path | None = None) -> tuple[list[Tri
         folders |= found
     planned = {job: _document(job / "result.json", json.loads).get("n_total_trials") for job in folders}
     unstarted = sum(max(0, count - len(folders[job])) for job, count in planned.items() if isinstance(count, int))
-    return [_read_trial(folder, dataset) for trials in folders.values() for folder in trials], unstarted
+    catalog = _Catalog(dataset)
+    return [_read_trial(folder, catalog) for trials in folders.values() for folder in trials], unstarted
 
 
 def _trial_folders(job: Path) -> list[Path]:
@@ -98,7 +125,7 @@ def _trial_folders(job: Path) -> list[Path]:
     return [folder for folder in sorted(job.glob("*__*/")) if any((folder / mark).exists() for mark in marks)]
 
 
-def _read_trial(folder: Path, dataset: Path | None) -> Trial:
+def _read_trial(folder: Path, catalog: _Catalog) -> Trial:
     try:
         result = _Result.model_validate(_document(folder / "result.json", json.loads))
     except ValidationError:
@@ -106,11 +133,11 @@ def _read_trial(folder: Path, dataset: Path | None) -> Trial:
             config = _Config.model_validate(_document(folder / "config.json", json.loads))
         except ValidationError:
             config = _Config(trial_name=folder.name, task=_Task(), agent=_Agent(name=UNKNOWN))
-        return replace(_identify(folder, config, dataset), crash="no readable result.json")
+        return replace(catalog.identify(folder, config), crash="no readable result.json")
 
     usage = result.agent_result or _Usage()
     trial = replace(
-        _identify(folder, result.config, dataset),
+        catalog.identify(folder, result.config),
         cost_usd=usage.cost_usd,
         input_tokens=usage.n_input_tokens,
         output_tokens=usage.n_output_tokens,
@@ -125,18 +152,6 @@ def _read_trial(folder: Path, dataset: Path | None) -> Trial:
     except ValidationError:
         metrics = _Metrics(graded_reward=reward)  # BlastRadiusBench's verifier writes none for an invalid answer
     return replace(trial, passed=reward >= 1, **metrics.model_dump())
-
-
-def _identify(folder: Path, config: _Config, dataset: Path | None) -> Trial:
-    path = config.task.path or Path(config.task.name or folder.name.rpartition("__")[0])
-    # Harbor keeps the path as typed, so it is relative to wherever it ran: usually a folder above the job.
-    places = [dataset / path.name] if dataset else [base / path for base in (*folder.resolve().parents, Path.cwd())]
-    task = next((place for place in places if (place / "task.toml").is_file()), places[0])
-    tier = _section(_document(task / "task.toml", tomllib.loads), "metadata").get("difficulty", UNKNOWN)
-    scenario = _section(_document(task.parent / "key.json", json.loads), path.name).get("scenario", path.name)
-    agent = config.agent
-    model = f"{agent.model_name} ({agent.name})" if agent.model_name else agent.name or UNKNOWN
-    return Trial(str(folder), model, path.name, str(scenario), str(tier))
 
 
 def _section(document: dict[str, Any], key: str) -> dict[str, Any]:
