@@ -4,6 +4,7 @@ import ipaddress
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import unquote
 
 
@@ -15,8 +16,12 @@ class Shape:
     pattern: str
     check: Callable[[str], bool] = bool
 
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
     def find(self, text: str) -> Iterator[tuple[str, int, int]]:
-        for match in re.finditer(self.pattern, text):
+        for match in self.compiled.finditer(text):
             if self.check(match[match.lastindex or 0]):
                 yield self.kind, *match.span(match.lastindex or 0)
 

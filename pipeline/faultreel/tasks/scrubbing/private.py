@@ -21,7 +21,8 @@ class Redactor:
 
     def text(self, text: str) -> str:
         for shape in SHAPES:
-            text = self._replaced(text, shape.find(text))
+            if shape.compiled.search(text):  # most texts hold nothing, and this is much the quicker way to see it
+                text = self._replaced(text, shape.find(text))
         return self._replaced(text, keyed_values(text, self._public))
 
     def attribute(self, key: str, value: str) -> str:
