@@ -26,6 +26,8 @@ from faultreel.recording.packing import pack
 from faultreel.recording.schemas import SCHEMAS
 from faultreel.recording.store import HISTORY, MANIFEST, Recording
 from faultreel.recording.thinning import thin
+from faultreel.spec.actions import Surge
+from faultreel.spec.scenario import Scenario
 from faultreel.tasks.scrubbing.by_shape import SHAPES
 from faultreel.tasks.scrubbing.host import HOME_FOLDER
 from faultreel.verification.verify import verify
@@ -49,16 +51,17 @@ def ship(sources: list[Path], library: Path, spans: int) -> list[str]:
     chosen, problems = _newest_accepted(sources)
     with tempfile.TemporaryDirectory() as scratch:
         copies = {}
-        for name, whole in chosen.items():
+        for variant, whole in chosen.items():
+            name = whole.manifest.scenario
             folder = Path(scratch, name, SHIPPED_PREFIX + whole.folder.resolve().name.removeprefix(SHIPPED_PREFIX))
             problems += _failed_gates(whole)  # which also brings its measurement up to date
-            copies[name] = copy = pack(thin(whole, folder, min(1, spans / whole.incident.count("spans"))))
+            copies[variant] = copy = pack(thin(whole, folder, min(1, spans / whole.incident.count("spans"))))
             problems += [*_failed_gates(copy), *(f"{name}: {each}" for each in private_text(copy))]
             print(
                 f"{name:<36}{_group(copy):<10}{_size(copy) / 1e6:5.2f} MB  {copy.manifest.thinned:4.0%} of its traces"
             )
         before = [Recording.open(folder) for folder in library.glob(f"*/{SHIPPED_PREFIX}*")]
-        staying = [each for each in before if each.manifest.scenario not in copies]
+        staying = [each for each in before if _variant(each) not in copies]
         problems += _over_the_caps([*staying, *copies.values()])
         if problems:
             return problems
@@ -68,7 +71,7 @@ def ship(sources: list[Path], library: Path, spans: int) -> list[str]:
     return []
 
 
-def _newest_accepted(sources: list[Path]) -> tuple[dict[str, Recording], list[str]]:
+def _newest_accepted(sources: list[Path]) -> tuple[dict[tuple[str, ...], Recording], list[str]]:
     found, problems = [], []
     for source in sources:
         recordings = [Recording.open(path.parent) for path in source.rglob(MANIFEST)]
@@ -81,7 +84,14 @@ def _newest_accepted(sources: list[Path]) -> tuple[dict[str, Recording], list[st
             problems.append(f"{source} has nothing to ship. Read `faultreel label REC`, and accept it with --accept.")
         found += ready
     found.sort(key=lambda each: (each.manifest.scenario, each.incident.info.extent.start_ns))
-    return {each.manifest.scenario: each for each in found}, problems
+    return {_variant(each): each for each in found}, problems
+
+
+def _variant(recording: Recording) -> tuple[str, ...]:
+    """Where the seed chooses the crowd, it chooses the answer too, so the library has a recording of each."""
+    manifest = recording.manifest
+    faults = recording.as_model(Scenario, manifest.spec).faults
+    return manifest.scenario, *(fault.crowd(manifest.seed) for fault in faults if isinstance(fault, Surge))
 
 
 def _failed_gates(recording: Recording) -> list[str]:
