@@ -69,6 +69,8 @@ def _add(seen: Observations, edges: dict[Pair, Edge], edge: Edge, never_victims:
         return False
     if edge.kind == "load" and any(effect == edge.effect and each.required for (_, effect), each in edges.items()):
         return False  # its trouble is explained already, and the added calls are retries
+    if edge.kind == "load" and any(each.kind == "dns" and each.effect == edge.cause for each in edges.values()):
+        return False  # its calls pile up behind slow lookups, which is also why the callee seems slow
     lookups = [each for each in edges.values() if each.kind == "dns" and each.effect == edge.effect]
     if edge.kind == "call" and lookups:
         # Time lost in finding a callee is the resolver's doing, whatever else ails the callee.
