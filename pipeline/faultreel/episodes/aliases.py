@@ -1,7 +1,8 @@
 """A seed's own names and process ids. A text is searched for them once, and then filled in for each episode."""
 
 import random
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import cache
 
 from faultreel.tasks.scrubbing.renaming import WORDS, Renaming
 
@@ -21,15 +22,18 @@ class Slots(Renaming):
 
     def __init__(self, entities: Collection[str]) -> None:
         super().__init__(entities, seed="")
+        self.meaning = cache(self._meaning)
 
     def text(self, text: str) -> Text:
         if text in self.names:
             return f"{_MARK}{text}{_MARK}"
         return self._pattern.sub(rf"{_MARK}\g<0>{_MARK}", text.replace(_MARK, " "))
 
-    def slot(self, spelling: str) -> str:
-        """The word in `names` for an entity, in the letter case of this spelling of it."""
-        return super().text(spelling)
+    def _meaning(self, spelling: str) -> tuple[str, Callable[[str], str]]:
+        """The entity that is spelt so, and what gives another name the same letter case."""
+        word = super().text(spelling)
+        entity = next((name for name, each in self.names.items() if each == word.lower()), "")
+        return entity, str.upper if word.isupper() else str.capitalize if word[0].isupper() else str
 
 
 class Aliases(dict[str, str]):
@@ -45,16 +49,14 @@ class Aliases(dict[str, str]):
         self.entities = dict(zip(shown, real, strict=True))
         """Each entity's real name, by the name that is shown."""
         self._slots = slots
+        self._shown: dict[Text, str] = {}
 
     def __missing__(self, marked: str) -> str:
         if marked.startswith("#"):
             shown = str(self.pid(int(marked[1:])))
-        elif self._factor == 1:
-            shown = marked
         else:
-            slot = self._slots.slot(marked)
-            name = next((self[real] for real, word in self._slots.names.items() if word == slot.lower()), slot)
-            shown = name.upper() if slot.isupper() else name.capitalize() if slot[0].isupper() else name
+            entity, cased = self._slots.meaning(marked)
+            shown = cased(self[entity]) if entity and self._factor > 1 else marked
         return self.setdefault(marked, shown)
 
     def name(self, entity: str) -> str:
@@ -64,6 +66,8 @@ class Aliases(dict[str, str]):
         return pid * self._factor % _PID_PRIME
 
     def show(self, text: Text) -> str:
-        parts = text.split(_MARK)
-        parts[1::2] = map(self.__getitem__, parts[1::2])
-        return "".join(parts)
+        if (shown := self._shown.get(text)) is None:
+            parts = text.split(_MARK)
+            parts[1::2] = map(self.__getitem__, parts[1::2])
+            shown = self._shown[text] = "".join(parts)
+        return shown

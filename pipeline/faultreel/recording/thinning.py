@@ -15,7 +15,8 @@ from faultreel.recording.schemas import MILLISECOND, ROOT
 from faultreel.recording.store import Recording, Run, run_folder, write_manifest
 from faultreel.recording.writing import new_folder, write_table
 
-Ints, Floats, Flags = NDArray[np.integer], NDArray[np.floating], NDArray[np.bool_]
+Ints = NDArray[np.integer]
+Flags = NDArray[np.bool_]
 
 _LONGEST_LINK_CHAIN = 8
 # How much tasks, reports and episodes look at each phase's traces. In the phases listed they need every log line too.

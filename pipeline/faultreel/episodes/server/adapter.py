@@ -25,10 +25,18 @@ class IncidentEnvironment(interfaces.Environment[IncidentAction, IncidentObserva
         self.core = Environment(library, live_slots)
 
     def reset(self, seed: int | None = None, episode_id: str | None = None, **options: Any) -> IncidentObservation:
-        return self.begin({"seed": seed, "episode_id": episode_id, **options})
+        return self._sent(self.core.reset(seed=seed, episode_id=episode_id, **options))
 
-    def begin(self, options: dict[str, Any]) -> IncidentObservation:
-        return self._sent(self.core.reset(**options))
+    async def reset_async(
+        self, seed: int | None = None, episode_id: str | None = None, **options: Any
+    ) -> IncidentObservation:
+        return await self.begin({"seed": seed, "episode_id": episode_id, **options})
+
+    async def begin(self, options: dict[str, Any]) -> IncidentObservation:
+        """Recordings are read on one thread, so that clients who come together don't each read the same one."""
+        if self.core.options.mode == options.get("mode", "recorded") == "recorded":
+            return self._sent(self.core.reset(**options))
+        return self._sent(await asyncio.to_thread(lambda: self.core.reset(**options)))
 
     def step(self, action: IncidentAction, timeout_s: float | None = None, **_: Any) -> IncidentObservation:
         return self._sent(self.core.step(*action.arguments()))

@@ -1,5 +1,6 @@
 """The server: OpenEnv's own, with stateful routes in place of those that forget the episode."""
 
+import gc
 import threading
 from dataclasses import dataclass
 from functools import cache, partial
@@ -65,6 +66,7 @@ def create_app(library: Library | None = None, settings: Settings = Settings()) 
 
 
 def server_for(app: FastAPI) -> uvicorn.Server:
+    gc.freeze()  # or each full collection walks all that OpenEnv imports, while every client waits
     config = uvicorn.Config(app, log_level="warning", ws_max_size=MAX_MESSAGE_BYTES, ws_per_message_deflate=False)
     return uvicorn.Server(config)
 

@@ -3,7 +3,6 @@
 OpenEnv's own route answers no `initialize`, so a stock client can't use it.
 """
 
-import asyncio
 from importlib.metadata import version
 from typing import Any
 
@@ -73,7 +72,7 @@ async def _call(environment: IncidentEnvironment, name: object, arguments: objec
         if not isinstance(arguments, dict):
             raise BadInput("'arguments' must be an object")
         if name == START:
-            seen = await asyncio.to_thread(environment.begin, arguments)
+            seen = await environment.begin(arguments)
         else:
             seen = await environment.step_async(IncidentAction.model_validate(arguments | {"command": name}))
     except FaultreelError as error:

@@ -1,6 +1,5 @@
 """Reset, step and state over HTTP, with an episode for each client."""
 
-import asyncio
 from dataclasses import asdict
 from typing import Any
 
@@ -29,7 +28,7 @@ def play_routes(sessions: Sessions) -> APIRouter:
         name = known if known in sessions else sessions.open()
         try:
             async with sessions.use(name) as environment:
-                seen = await asyncio.to_thread(environment.begin, options)
+                seen = await environment.begin(options)
         except Exception:
             if name != known:
                 await sessions.close(name)
