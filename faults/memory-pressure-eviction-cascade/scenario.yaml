@@ -3,8 +3,9 @@ description: >
   else to go, and currency's callers fail. Reporting itself stays healthy.
 target: shop
 needs: [nodes]
-load: {rate: 30, weights: {checkout: 4}}
-phases: {warmup: 10s, baseline: 40s, incident: 50s, recovery: 45s}
+load: {rate: 20, weights: {checkout: 6}}
+phases: {warmup: 7s, baseline: 25s, incident: 40s, recovery: 32s}
+distractors: {deploys: 7, incidents: 4}
 
 faults:
   - {kind: deploy, service: reporting, patch: culprit.patch}
@@ -13,7 +14,7 @@ noise:
   - {kind: link, caller: frontend, service: ad, loss: 0.05, at: -20s}
 
 alerts:
-  - {name: CheckoutErrors, entity: checkout, signal: error_rate, above: 0.1, for: 5s, severity: critical}
+  - {name: StorefrontErrors, entity: frontend-proxy, signal: error_rate, above: 0.07, for: 5s, severity: critical}
 
 expect:
   origin: reel-worker3

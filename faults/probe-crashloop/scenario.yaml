@@ -3,8 +3,9 @@ description: >
   service, whose own logs stay clean.
 target: shop
 needs: [kubernetes]
-load: {rate: 30, weights: {checkout: 4, estimate_shipping: 2}}
-phases: {warmup: 10s, baseline: 40s, incident: 50s, recovery: 25s}
+load: {rate: 20, weights: {checkout: 6, estimate_shipping: 3}}
+phases: {warmup: 7s, baseline: 25s, incident: 38s, recovery: 20s}
+distractors: {deploys: 8, incidents: 5}
 
 faults:
   - {kind: deploy, service: shipping, patch: culprit.patch}

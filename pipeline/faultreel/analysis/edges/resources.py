@@ -26,6 +26,7 @@ _FAILED_LOOKUP = re.compile(
 )
 _MOST = 0.5
 _WIDESPREAD = 3
+_SILENT = ("store", "queue", "external")
 
 
 def resource_edges(seen: Observations, resource: str) -> Iterator[Edge]:
@@ -71,11 +72,13 @@ def _resolver(seen: Observations, resolver: str) -> Iterator[Edge]:
     for finding in lost:
         # A request that makes many calls loses a little before each, so its callees are judged together.
         alike = [each for each in lost if _symptom(each) == _symptom(finding)]
+        # Where the callee sends no spans, its own slowness looks the same as a wait for its address.
+        certain = finding.entity in named or any(seen.kinds[each.source] not in _SILENT for each in alike)
         share = min(sum(each.share * (1 - each.inside) for each in alike), 1)
         callees = ", ".join(sorted(each.source for each in alike))
         note = f"{share:.0%} of it all is lost on the way to {callees}, outside the callee's own spans"
         note += ", and the errors name a failed lookup" if finding.entity in named else ""
-        yield _edge(resolver, finding, "dns", signals, note, replace(finding, share=share).strong)
+        yield _edge(resolver, finding, "dns", signals, note, certain and replace(finding, share=share).strong)
 
 
 def _symptom(finding: Finding) -> tuple[str, str, str]:
