@@ -18,6 +18,8 @@ from faultreel.runtimes.severity import severity_of
 Row = dict[str, Any]
 SNAPSHOT_EVERY = 5
 _UNITS = {"cpu.usage": "{cpu}", "memory.usage": "By", "memory.limit": "By"}
+# Where this machine keeps the code. A traceback needs only the rest of the path.
+_CODE_ROOT = re.compile(r'(?<![^\s"])/[^\s"]*/(?:site-packages|lib/python[\d.]+|checkouts/\w+)/')
 _MAX_OUTPUT = 65_536
 
 
@@ -76,7 +78,7 @@ class Observer:
             whose = {"time_ns": time.time_ns(), "service": replica.entity, "instance": replica.name}
             rows = [
                 whose | {"version": replica.version, "severity": severity_of(line), "body": line}
-                for line in lines.decode(errors="replace").splitlines()
+                for line in _CODE_ROOT.sub("", lines.decode(errors="replace")).splitlines()
                 if line.strip()
             ]
             if rows:
