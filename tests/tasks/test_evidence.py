@@ -53,6 +53,13 @@ def test_the_measured_chain_is_shown(case: Case) -> None:
     assert missing_evidence(case.files, case.chain) == []
 
 
+def test_a_lookup_edge_needs_a_trace_in_which_the_callers_call_goes_wrong(case: Case) -> None:
+    origin, files = case.chain.origin, with_series(case.files, "quote", "mean_latency_ms", 1, [500])
+    assert shows(case.files, Edge(cause=origin, effect="frontend-proxy", kind="dns"))
+    gaps = missing_evidence(files, Chain(origin=origin, edges=[Edge(cause=origin, effect="quote", kind="dns")]))
+    assert f"{origin} -> quote: no trace has a slow or failed call from quote" in gaps
+
+
 def test_no_edge_is_shown_in_reverse(case: Case) -> None:
     for edge in case.required:
         assert not shows(case.files, edge.model_copy(update={"cause": edge.effect, "effect": edge.cause}))

@@ -24,7 +24,7 @@ _FAILED_LOOKUP = re.compile(
     r"\bdns|dnserror|name resolution|getaddrinfo|gaierror|no such host|not known|EAI_|ENOTFOUND|UnknownHost|resolv",
     re.IGNORECASE,
 )
-_MOST = 0.5
+_MOST, _OFTEN = 0.5, 0.25
 _WIDESPREAD = 3
 _SILENT = ("store", "queue", "external")
 
@@ -78,7 +78,9 @@ def _resolver(seen: Observations, resolver: str) -> Iterator[Edge]:
         callees = ", ".join(sorted(each.source for each in alike))
         note = f"{share:.0%} of it all is lost on the way to {callees}, outside the callee's own spans"
         note += ", and the errors name a failed lookup" if finding.entity in named else ""
-        yield _edge(resolver, finding, "dns", signals, note, certain and replace(finding, share=share).strong)
+        # Nearly everyone is hit a little, and an answer need only name those that are hit often.
+        often = finding.added >= _OFTEN * finding.total
+        yield _edge(resolver, finding, "dns", signals, note, certain and often and replace(finding, share=share).strong)
 
 
 def _symptom(finding: Finding) -> tuple[str, str, str]:
