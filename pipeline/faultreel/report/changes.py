@@ -127,7 +127,7 @@ def _changes(story: Story) -> Iterator[Moment]:
 def _injected(story: Story) -> Iterator[Moment]:
     """What the recorder did that no change feed shows."""
     for action in story.recording.incident.info.actions:
-        if action.role == "noise" or (action.role == "fault" and not story.label.culprit):
+        if (action.role == "noise" and action.kind != "deploy") or (action.role == "fault" and not story.label.culprit):
             purpose = "as other trouble" if action.role == "noise" else "as the fault"
             text = f"{injected(action)} was injected at {action.entity} {purpose}"
             yield Moment(story.seconds(action.started_ns), action.role, action.entity, text[0].upper() + text[1:])

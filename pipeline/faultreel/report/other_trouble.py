@@ -29,11 +29,14 @@ def read_other_trouble(story: Story, timelines: Timelines) -> list[OtherTrouble]
     end = run.info.phases["incident"].seconds
     shared = {(action.kind, action.entity) for action in _noise(control.info.actions)} if control else set()
     subjects = {row["sha"]: row["message"].partition("\n")[0] for row in run.arrow("commits").to_pylist()}
-    troubled = {action.entity for action in _noise(run.info.actions)}
+    noise = sorted(_noise(run.info.actions), key=lambda action: action.started_ns)
+    troubled = {action.entity for action in noise}
     found = []
-    for action in sorted(_noise(run.info.actions), key=lambda action: action.started_ns):
+    for number, action in enumerate(noise, 1):
         first = story.seconds(action.started_ns)
         last = min(story.seconds(action.reverted_ns), end) if action.reverted_ns else end
+        # From then on, the signs may be those of the next trouble in that place.
+        followers = [story.seconds(each.started_ns) for each in noise[number:] if each.entity == action.entity]
         sha = _deployed_by(story, action)
         found.append(
             OtherTrouble(
@@ -43,7 +46,7 @@ def read_other_trouble(story: Story, timelines: Timelines) -> list[OtherTrouble]
                 cause=story.shown(subjects.get(sha) or injected(action), 120),
                 sha=sha[:7],
                 in_control=(action.kind, action.entity) in shared,
-                rise=timelines.shared_rise(partial(_bears_on, action, troubled), first, last),
+                rise=timelines.shared_rise(partial(_bears_on, action, troubled), first, min([last, *followers])),
             )
         )
     return found
