@@ -10,6 +10,7 @@ import argparse
 import importlib.util
 import json
 import os
+import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -108,6 +109,7 @@ def main() -> None:
     parser.add_argument("recordings", type=Path, nargs="?", default=TOOLS.parent / "recorded")
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="patch needs new, and import needs emit")
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the receiver and the inputs go too
     # An installed copy has its bytecode, so compiling is no part of any command.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     usual, large = (measure(options.recordings.resolve(), scale, options.only) for scale in SCALES)
