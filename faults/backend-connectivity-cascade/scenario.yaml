@@ -1,6 +1,7 @@
 description: >
   A commit sends cart's writes to a socket that nothing listens on. Reads are fine, and the front door is loudest.
 target: shop
+phases: {warmup: 5s, baseline: 20s, incident: 30s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

@@ -3,6 +3,7 @@ description: >
   times out or is turned away.
 target: shop
 load: {rate: 37, weights: {view_image: 10}}
+phases: {warmup: 5s, baseline: 20s, incident: 30s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

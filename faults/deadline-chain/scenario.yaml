@@ -3,6 +3,7 @@ description: >
   front door's deadline expires four hops up.
 target: shop
 load: {rate: 35, weights: {estimate_shipping: 2}}
+phases: {warmup: 5s, baseline: 20s, incident: 30s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

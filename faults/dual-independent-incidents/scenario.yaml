@@ -3,7 +3,7 @@ description: >
   another deploy makes accounting fail loudly, which harms no request.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
-phases: {recovery: 15s}
+phases: {warmup: 5s, baseline: 20s, incident: 30s, recovery: 15s}
 distractors: {deploys: 12, incidents: 6}
 
 faults:

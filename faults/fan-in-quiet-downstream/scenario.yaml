@@ -2,6 +2,7 @@ description: >
   A commit makes config hold a lock while it waits for changes. It uses no CPU and logs no error, while each service
   that reads a flag stalls.
 target: shop
+phases: {warmup: 5s, baseline: 20s, incident: 30s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

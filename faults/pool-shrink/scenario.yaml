@@ -2,6 +2,7 @@ description: >
   A commit leaves payment with one database connection. Charges queue for it and time out, while PostgreSQL is idle.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
+phases: {warmup: 5s, baseline: 20s, incident: 30s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

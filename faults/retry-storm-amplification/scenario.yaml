@@ -3,6 +3,7 @@ description: >
   on the pauses and sends each call up to four times.
 target: shop
 load: {rate: 37, weights: {get_recommendations: 6}}
+phases: {warmup: 5s, baseline: 20s, incident: 30s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

@@ -3,6 +3,7 @@ description: >
   away.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
+phases: {warmup: 5s, baseline: 20s, incident: 30s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

@@ -3,6 +3,7 @@ description: >
   raises no error, while prices and ads are fetched again and again.
 target: shop
 load: {rate: 37, weights: {get_recommendations: 5, get_ads: 4}}
+phases: {warmup: 5s, baseline: 20s, incident: 36s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

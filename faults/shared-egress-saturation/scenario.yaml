@@ -2,6 +2,7 @@ description: >
   A commit makes shipping open streams to the carrier and never finish them. They use up the egress gateway's slots,
   and only calls to outside providers fail.
 target: shop
+phases: {warmup: 5s, baseline: 20s, incident: 36s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

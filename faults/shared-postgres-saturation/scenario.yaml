@@ -2,7 +2,7 @@ description: >
   A commit gives the reporting job sixteen heavy queries that run without rest. They hold PostgreSQL's connections and
   all of its CPU, and services that never call each other slow down together.
 target: shop
-phases: {recovery: 13s}
+phases: {warmup: 5s, baseline: 20s, incident: 36s, recovery: 13s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

@@ -3,6 +3,7 @@ description: >
   the front door times out.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
+phases: {warmup: 5s, baseline: 20s, incident: 36s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

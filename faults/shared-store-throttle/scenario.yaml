@@ -3,7 +3,7 @@ description: >
   and fails, and looks like the cause.
 target: shop
 load: {rate: 37, weights: {get_ads: 6}}
-phases: {recovery: 13s}
+phases: {warmup: 5s, baseline: 20s, incident: 30s, recovery: 13s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:

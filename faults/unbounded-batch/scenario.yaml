@@ -2,7 +2,7 @@ description: >
   A commit makes product-catalog collect views in a batch that never fills. Some ten seconds after each start, it is
   killed at its memory limit.
 target: shop
-phases: {incident: 56s, recovery: 15s}
+phases: {warmup: 5s, baseline: 20s, incident: 48s, recovery: 15s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:
