@@ -2,6 +2,7 @@ description: >
   A commit puts microseconds into price-cache's keys, so nothing is ever found. Its caller is slow, and its database
   gets many times the queries.
 target: shop
+load: {rate: 32, weights: {browse_product: 13, view_image: 2}}
 phases: {warmup: 5s, baseline: 20s, incident: 30s}
 distractors: {deploys: 12, incidents: 7}
 
