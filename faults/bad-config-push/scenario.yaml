@@ -3,6 +3,7 @@ description: >
   install them, and their callers' TLS handshakes fail. config itself is quick and free of errors.
 target: shop
 export: false
+needs: [local]  # the cluster's image has no library for certificates
 setup: [../_setup/tls.patch]
 load: {rate: 20, weights: {checkout: 5, get_recommendations: 4, get_ads: 5}}
 phases: {warmup: 5s, baseline: 15s, incident: 44s, recovery: 14s}

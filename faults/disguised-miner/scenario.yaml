@@ -16,7 +16,7 @@ noise:
   - {kind: link, caller: frontend, service: ad, cut: true, at: -4s, for: 20s}
 
 alerts:
-  - {name: ShippingLatency, entity: shipping, signal: mean_ms, above: 50, for: 5s}
+  - {name: ShippingLatency, entity: shipping, signal: mean_ms, above: 70, for: 5s}
 
 expect:
   origin: quote

@@ -3,6 +3,7 @@ description: >
   out, and its callers' TLS handshakes fail. Any new instance renews the right one, on the volume that they share.
 target: shop
 export: false
+needs: [local]  # the cluster's image has no library for certificates
 setup: [../_setup/tls.patch]
 load: {rate: 20, weights: {checkout: 7, get_ads: 5}}
 phases: {warmup: 5s, baseline: 15s, incident: 36s, recovery: 12s}

@@ -114,3 +114,16 @@ def test_an_outage_needs_no_healthy_baseline_but_background_errors_do(tmp_path: 
 
     chain = Chain(origin="cart", edges=[Edge(cause="cart", effect="web")])
     assert (missing_evidence(files, chain) == []) is shown
+
+
+@pytest.mark.parametrize(("later", "troubled"), [([2, 0, 0], True), ([2, 1, 1], False)])
+def test_falling_silent_is_trouble_only_where_calls_go_wrong(case: Case, later: list[float], troubled: bool) -> None:
+    def span(name: str, service: str, status: str, **attributes: str) -> dict:
+        fields = {"name": name, "start": "9999-01-01T00:00:00Z", "duration_ms": 1, "attributes": attributes}
+        return {"span_id": name, "parent_id": None, "service": service, "status": status, **fields}
+
+    files = with_series(case.files, "quote", "request_rate_rps", 3, later)
+    assert missing_evidence(files, Chain(origin="quote"))
+    refused = {"traces": [{"spans": [span("POST", "shipping", "ERROR", **{"peer.service": "quote"})]}]}
+    files |= {"traces.json": json.dumps(refused).encode()}
+    assert (not missing_evidence(files, Chain(origin="quote"))) == troubled

@@ -6,8 +6,8 @@ from faultreel.errors import BadInput
 from faultreel.spec.fields import suggestion
 
 # kubernetes: pods, probes and Helm charts. nodes, dns: faults that reach beyond the run's namespace.
-# standby: a PostgreSQL server that follows another.
-OFFERS = {"local": frozenset({"standby"}), "kind": frozenset({"kubernetes", "nodes", "dns"})}
+# local: what only this machine has, such as a library. standby: a PostgreSQL server that follows another.
+OFFERS = {"local": frozenset({"local", "standby"}), "kind": frozenset({"kubernetes", "nodes", "dns"})}
 CLUSTER_WIDE = frozenset({"nodes", "dns"})
 
 

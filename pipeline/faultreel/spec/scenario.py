@@ -94,7 +94,7 @@ class Scenario(Model):
     description: str = ""
     target: str = "shop"
     """A bundled target's name, or the path of a target file."""
-    needs: list[Annotated[Literal["kubernetes", "nodes", "dns"], Lower]] = []
+    needs: list[Annotated[Literal["kubernetes", "nodes", "dns", "local"], Lower]] = []
     """What the runtime must offer, beyond what the actions imply."""
     export: bool = True
     """Whether `export` takes its recordings without being given their names."""

@@ -76,7 +76,9 @@ def _reads_by_new_version(seen: Observations, supplier: str, reader: str) -> lis
     rows = np.flatnonzero(between & (calls.answer >= 0) & ~calls.failed & (spans.run[calls.span] == 0))
     version, period = spans.version[seen.traffic.requests.span[calls.answer[rows]]], seen.blame.calls.period[rows]
     old = version[period == BASELINE]
-    new = np.setdiff1d(version[period == INCIDENT], old) if len(old) else []
+    if not len(old):
+        return []
+    new = np.setdiff1d(version[period == INCIDENT], old)
     return [spans.start[calls.span[rows[version == each]]] for each in new]
 
 

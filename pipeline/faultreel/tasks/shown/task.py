@@ -43,6 +43,10 @@ class _Series:
     def usual(self) -> float:
         return median(self.before or self.during[:1])
 
+    @property
+    def falls_silent(self) -> bool:
+        return len(self.during) > 1 and self.usual >= 1 and not any(self.during[len(self.during) // 2 :])
+
     def stays_above(self, level: float) -> bool:
         """For a third of the steps, and never for just one among three or more, nor only early on."""
         above, steps = [value > level for value in self.during], len(self.during)
@@ -83,6 +87,7 @@ class ShownTask:
             *(pattern["service"] for pattern in patterns["patterns"] if _grew(pattern)),
             *_warned_about(json.loads(files["events.json"])["events"], split),
             *(end for pair in self.calls.lastingly_bad | self.calls.late for end in pair),
+            *(callee for _, callee in self.calls.bad if series[callee, "request_rate_rps"].falls_silent),
         }
 
 
