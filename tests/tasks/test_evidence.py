@@ -123,7 +123,7 @@ def test_falling_silent_is_trouble_only_where_calls_go_wrong(case: Case, later: 
         return {"span_id": name, "parent_id": None, "service": service, "status": status, **fields}
 
     files = with_series(case.files, "quote", "request_rate_rps", 3, later)
-    assert missing_evidence(files, Chain(origin="quote"))
+    assert missing_evidence(files | {"traces.json": b'{"traces": []}'}, Chain(origin="quote"))
     refused = {"traces": [{"spans": [span("POST", "shipping", "ERROR", **{"peer.service": "quote"})]}]}
     files |= {"traces.json": json.dumps(refused).encode()}
     assert (not missing_evidence(files, Chain(origin="quote"))) == troubled
