@@ -3,7 +3,7 @@ description: >
   the front door times out.
 target: shop
 load: {rate: 36, weights: {checkout: 5}}
-phases: {warmup: 5s, baseline: 20s, incident: 36s}
+phases: {warmup: 5s, baseline: 20s, incident: 40s}
 distractors: {deploys: 12, incidents: 7}
 
 faults:
@@ -25,6 +25,7 @@ expect:
 episode:
   tier: medium
   kind: queue-backlog
+  respond_at: 20s
   remedies:
     - {command: scale_up, service: fraud-detection}
     - {command: rollback_deploy, service: fraud-detection}
