@@ -43,6 +43,26 @@ chain:
       # 449 of 452 'GET /api/products/{id}' requests in frontend-proxy took 89 ms longer than usual in calls to frontend
       #   (baseline 5.0%, control 4.4%), which is 100% of the added time (p = 1e-271)
       # Traces: 04cc38502759b6c8c1abe625fac823ca 57dc434264f513bedaec9fb0bca09874 02212db135cf4d30c73797e46877eb41
+    - cause: product-catalog
+      effect: checkout
+      kind: call
+      required: false
+      # Added by the labeller, from the aggregates: checkout's calls to product-catalog took 97 ms, and 8 ms in the control.
+    - cause: checkout
+      effect: frontend
+      kind: call
+      required: false
+      # Added by the labeller, from the aggregates: frontend's calls to checkout took 456 ms, and 366 ms in the control.
+    - cause: product-catalog
+      effect: recommendation
+      kind: call
+      required: false
+      # Added by the labeller, from the aggregates: recommendation's calls to product-catalog took 125 ms, and 38 ms in the control.
+    - cause: frontend-proxy
+      effect: subscriptions
+      kind: call
+      required: false
+      # Added by the labeller, from the aggregates: subscriptions's calls to frontend-proxy took 226 ms, and 190 ms in the control.
 
 # The commit that caused it, and words that a right explanation is likely to use.
 culprit: ff9e660aec7e3cae2924b7d3b9d9136dd2e60d6a

@@ -76,6 +76,16 @@ chain:
       # 122 of 181 'GET /api/recommendations' requests in frontend took 104 ms longer than usual in calls to
       #   recommendation (baseline 0.9%, control 6.6%), which is 56% of the added time (p = 2e-47)
       # Traces: bf98cdb451b3fb7ac74fe3b554650e27 dada034237ba9ef7e13720a216efb7b2 2a3b3d7f248ee1c61ca813556e72c747
+    - cause: product-catalog
+      effect: checkout
+      kind: call
+      required: false
+      # Added by the labeller, from the aggregates: checkout's calls to product-catalog took 36 ms, and 7 ms in the control.
+    - cause: checkout
+      effect: frontend
+      kind: call
+      required: false
+      # Added by the labeller, from the aggregates: frontend's calls to checkout took 395 ms, and 367 ms in the control.
 
 # The commit that caused it, and words that a right explanation is likely to use.
 culprit: "342b68286572c930e832571f0a234027ea9fe096"

@@ -191,6 +191,21 @@ chain:
       # 29 of 162 'GET cart' calls from checkout failed at cart (baseline 0.0%, control 0.0%); checkout answered all the
       #   same (p = 2e-07)
       # Traces: a258b65efc2edaee5d3949468ceef2e6 896ddc7334aaffd39cba00447a3e1731 32e39e00f58d851edb5da0c379dca6ee
+    - cause: coredns
+      effect: payment
+      kind: dns
+      required: false
+      # Added by the labeller, from the aggregates: payment's calls to egress-gateway took 622 ms, and 293 ms in the control.
+    - cause: coredns
+      effect: recommendation
+      kind: dns
+      required: false
+      # Added by the labeller, from the aggregates: recommendation's calls to config took 260 ms, and 4 ms in the control.
+    - cause: egress-gateway
+      effect: shipping
+      kind: call
+      required: false
+      # Added by the labeller, from the aggregates: shipping's calls to egress-gateway took 853 ms, and 46 ms in the control.
 
 # The commit that caused it, and words that a right explanation is likely to use.
 culprit: "72a4fc0b74466abfa1f6baa23c610073da8f1208"
