@@ -10,6 +10,7 @@ from pathlib import Path
 
 from faultreel.analysis.label import current_label
 from faultreel.errors import FaultreelError, MachineError
+from faultreel.paths import is_shipped
 from faultreel.recording.store import MANIFEST, Recording
 from faultreel.report.writing import write_report
 from faultreel.run.progress import Progress
@@ -103,7 +104,8 @@ def plan_runs(
 
 
 def _verified_runs(scenario: str, conditions: Conditions) -> int:
-    """How many verified recordings of this runtime and profile the output folder holds."""
-    found = [Recording.open(path.parent) for path in (conditions.out / scenario).glob(f"*/{MANIFEST}")]
+    """How many verified recordings of this runtime and profile the output folder holds, bundled ones aside."""
+    manifests = (conditions.out / scenario).glob(f"*/{MANIFEST}")
+    found = [Recording.open(path.parent) for path in manifests if not is_shipped(path)]
     wanted = (conditions.runtime, conditions.profile)
     return sum(each.verified and (each.manifest.runtime, each.manifest.profile) == wanted for each in found)
