@@ -25,7 +25,7 @@ def runtime(tmp_path_factory):
     folder = tmp_path_factory.mktemp("local")
     path = write_mini_shop(folder)
     (folder / "source/deploy/standby.yaml").write_text(
-        "{kind: store, program: postgres, follows: postgres, uses: [postgres]}"
+        "{kind: store, program: postgres, follows: postgres, uses: [postgres], options: {max_connections: 80}}"
     )
     (folder / "source/guests.py").write_text(LOCUSTFILE.replace('name="', 'name="guest '))
     target = load_target(str(path))
