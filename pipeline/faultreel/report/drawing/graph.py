@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import pygraphviz
 from markupsafe import Markup
 
+from faultreel.errors import MachineError
 from faultreel.tasks.layout import clip
 from faultreel.templating import render
 
@@ -49,11 +49,22 @@ class Link:
     backwards: bool = False  # the arrow points at the source
 
 
+def _graphviz() -> Any:
+    """Loaded late, so that a machine without its system libraries can still record and serve."""
+    try:
+        import pygraphviz
+    except ImportError as error:
+        raise MachineError(
+            f"graphs can't be drawn ({error}); install libglib2.0-0, libexpat1, libxext6 and libxrender1"
+        ) from None
+    return pygraphviz
+
+
 def draw_graph(nodes: Sequence[Node], links: Sequence[Link], title: str) -> Markup:
     if not nodes:
         return Markup()
     number = {node.name: index for index, node in enumerate(nodes)}
-    graph = pygraphviz.AGraph(directed=True, strict=False, rankdir="RL", ranksep=0.6, nodesep=0.16)
+    graph = _graphviz().AGraph(directed=True, strict=False, rankdir="RL", ranksep=0.6, nodesep=0.16)
     graph.node_attr.update(label="", shape="box", fixedsize="true")
     for index, node in enumerate(nodes):
         width, height = node.size
