@@ -19,8 +19,8 @@ FAULTS = {
     "cut": "The network to {origin} is cut.",
     "commit": "A commit breaks {origin}.",
 }
-DIFFICULTIES = ("easy", "medium", "hard")
 _SECOND_INCIDENTS = {"easy": 0, "medium": 2, "hard": 5}
+DIFFICULTIES = tuple(_SECOND_INCIDENTS)
 _LINK_SHAPES: dict[str, Fields] = {"delay": {"delay": "1s"}, "cut": {"cut": True}}
 
 

@@ -60,7 +60,7 @@ def load_spec(
     """Read and check a scenario. Times are checked for `runtime`, by default the first that can run it."""
     path = find_scenario(name_or_path)
     document = read_document(path)
-    given = {plain_key(key): value for key, value in document.data.items()}
+    given = _given(document)
     if "name" not in given:
         document.data["name"] = path.resolve().parent.name if path.name == SCENARIO_FILE else path.stem
     target = target_of(document)
@@ -82,7 +82,7 @@ def load_spec(
 
 def target_of(document: Document) -> Target:
     """The target that a scenario names, which is needed before the rest of it can be checked."""
-    given = {plain_key(key): value for key, value in document.data.items()}
+    given = _given(document)
     name = given.get("target", "shop")
     try:
         target = load_target(str(name), document.path.parent)
@@ -93,6 +93,11 @@ def target_of(document: Document) -> Target:
     except BadInput as error:
         raise document.refusal([document.problem(("target",), str(error))]) from None
     return target
+
+
+def _given(document: Document) -> dict[str, Any]:
+    """The values that are needed before the file is validated, by their keys as the model spells them."""
+    return {plain_key(key): value for key, value in document.data.items()}
 
 
 def _setup(given: Any, folder: Path) -> list[Patch]:

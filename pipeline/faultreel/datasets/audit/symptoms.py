@@ -61,6 +61,7 @@ class Symptoms:
         self.calls = [call for calls in traces for call in calls]
         self.late_calls = [call for call in self.calls if call.span.time >= self.onset - ONSET_SLACK_S] or self.calls
         usual = self.usual(lambda call: call.span.fields["duration_ms"])
+        pages_on_errors = ERRORS.search(workdir.texts["alert.json"].lower())
 
         def slow(call: Call) -> bool:
             return bool(call.span.fields["duration_ms"] > 2 * usual[call.operation] + 25)
@@ -70,7 +71,7 @@ class Symptoms:
             entry = next((call for call in calls if call.span.entity == self.pager), None)
             if not entry or entry.span.time < self.onset - ONSET_SLACK_S:
                 return False
-            return entry.span.bad if ERRORS.search(workdir.texts["alert.json"].lower()) else slow(entry)
+            return entry.span.bad if pages_on_errors else slow(entry)
 
         self.paged_calls = [call for calls in traces if shows_the_page(calls) for call in calls]
         self.bad_calls = [  # as edges from callee to caller
