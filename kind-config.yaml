@@ -16,6 +16,7 @@ kubeadmConfigPatches:
     kind: KubeletConfiguration
     evictionPressureTransitionPeriod: 5s
     containerLogMaxSize: 5Mi
+    failCgroupV1: false # the default until Kubernetes 1.35
     featureGates: {KubeletCrashLoopBackOffMax: true}
     crashLoopBackOff: {maxContainerRestartPeriod: 15s} # five minutes by default, which outlasts a run
   - |

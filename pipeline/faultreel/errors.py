@@ -23,3 +23,12 @@ class MachineError(FaultreelError):
     """The machine or the cluster could not do what was asked."""
 
     exit_code = 3
+
+
+def describe(error: BaseException) -> str:
+    """An expected failure's own message. Any other is named by its type too, since its text alone may say little."""
+    if isinstance(error, FaultreelError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror} ({error.filename})" if error.filename else error.strerror
+    return f"{type(error).__name__}: {error}"

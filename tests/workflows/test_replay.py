@@ -10,6 +10,7 @@ from faultreel.analysis.chain import Chain, Edge
 from faultreel.cli.main import app
 from faultreel.errors import BadInput
 from faultreel.run.recorder import Conditions, Recorder
+from faultreel.runtimes.kubernetes import docker
 from faultreel.runtimes.kubernetes.cluster import connect
 from faultreel.spec.loading import load_spec
 from faultreel.spec.resolving import resolve
@@ -59,8 +60,8 @@ def test_a_recording_that_cannot_be_replayed_says_why(tmp_path: Path, field: str
 
 
 @pytest.mark.cluster
-def test_a_replay_needs_only_the_recording_and_fails_without_the_culprit(tmp_path: Path) -> None:
-    source = copy_kiosk(tmp_path)
+def test_a_replay_needs_only_the_recording_and_fails_without_the_culprit(tmp_path: Path, node_image: str) -> None:
+    source = copy_kiosk(tmp_path, node_image=node_image)
     spec = load_spec(str(source), "kind")
     conditions = Conditions(1, "kind", control=False, out=tmp_path / "recorded")
     recording = Recorder(resolve(spec, 1, "kind"), spec.target, conditions).record()
@@ -71,7 +72,9 @@ def test_a_replay_needs_only_the_recording_and_fails_without_the_culprit(tmp_pat
     assert same.exit_code == 0, same.output
     assert json.loads(same.stdout)["replayed"]["victims"] == ["tickets", "counter"]
     pods = f"/api/v1/namespaces/{same.stderr.split('--namespace ')[1].split()[0]}/pods"
-    assert "'value': '300'" in str(connect(None).items(pods)), "the culprit is left running"
+    left_running = {pod["spec"]["containers"][0]["image"] for pod in connect(None).items(pods)}
+    (printer,) = (name for name in left_running if name.startswith("kiosk-printer:"))
+    assert docker.find(printer) != recording.incident.info.images["kiosk-printer/app"], "the culprit is left running"
 
     clean = CliRunner().invoke(app, [*command, "--without-faults"])
     assert clean.exit_code == 1, clean.output

@@ -56,6 +56,7 @@ spec:
     - name: links
       command: [python3, -m, faultreel.runtimes.link_proxy, 0.0.0.0, "7002", "{{ $.Values.seed | int64 }}"]
       args:
+        - --await-callees
         {{- range . }}
         {{- range . }}
         - {{ .name }}={{ .proxyPort }}={{ .callee }}:{{ .port }}

@@ -6,13 +6,18 @@ import typer
 
 from faultreel.cli.common import TARGET_HELP, AsJson, RuntimeOption, print_json
 
+TargetOption = Annotated[str, typer.Option(help=TARGET_HELP)]
 
-def doctor(runtime: RuntimeOption = None, as_json: AsJson = False) -> None:
+
+def doctor(runtime: RuntimeOption = None, target: TargetOption = "shop", as_json: AsJson = False) -> None:
     """Check that this machine can record."""
     from faultreel.runtimes.machine import diagnose
     from faultreel.runtimes.registry import runtime_class
+    from faultreel.spec.needs import runtimes_for
+    from faultreel.spec.target import load_target
 
-    checks = [*diagnose(), *runtime_class(runtime or "local").diagnose()]
+    application = load_target(target)
+    checks = [*diagnose(), *runtime_class(runtime or runtimes_for(application.needs)[0]).diagnose(application)]
     healthy = all(passed for _, passed, _ in checks)
     if as_json:
         print_json({"ok": healthy, "checks": [{"name": name, "ok": ok, "detail": text} for name, ok, text in checks]})
@@ -22,17 +27,21 @@ def doctor(runtime: RuntimeOption = None, as_json: AsJson = False) -> None:
     raise typer.Exit(0 if healthy else 3)
 
 
-def prepare(
-    runtime: RuntimeOption = None,
-    target: Annotated[str, typer.Option(help=TARGET_HELP)] = "shop",
-) -> None:
+def prepare(runtime: RuntimeOption = None, target: TargetOption = "shop") -> None:
     """Download all that runs need, so that they need no network."""
+    from faultreel.runtimes.base import NoDocker
     from faultreel.runtimes.registry import runtime_class
+    from faultreel.spec.needs import runtimes_for
     from faultreel.spec.target import load_target
 
-    chosen = runtime_class(runtime or "local")
-    chosen.prepare(load_target(target))
-    print(f"The {chosen.name} runtime is ready")
+    application = load_target(target)
+    chosen = runtime_class(runtime or runtimes_for(application.needs)[0])
+    try:
+        chosen.prepare(application)
+        print(f"The {chosen.name} runtime is ready")
+    except NoDocker:
+        chosen.download(application)
+        print("Downloaded all but the images, since Docker does not answer. Run this again with it, to work offline")
 
 
 def clean(

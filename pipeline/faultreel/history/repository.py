@@ -69,6 +69,16 @@ class Repository:
                 self._git(f"--work-tree={folder}", "read-tree", "--reset", "-u", commit, env=index)
         return folder
 
+    def subject(self, commit: str) -> str:
+        return self._git("log", "-1", "--format=%s", commit).strip()
+
+    def content_id(self, commit: str, path: str) -> str:
+        """Git's id of a file or a folder at a commit. It changes only when something in it does."""
+        try:
+            return self._git("rev-parse", f"{commit}:{'/'.join(Path(path).parts)}").strip()
+        except BadInput:
+            raise BadInput(f"the commit '{self.subject(commit)}' has no {path}; is it ignored by git?") from None
+
     def changes_in(self, folder: Path) -> str:
         """The diff from the base commit to the files in `folder`."""
         self._git(f"--work-tree={folder}", "add", "--all")

@@ -46,6 +46,13 @@ class Pace(BaseModel):
         return self.sent >= 0.95 * self.planned and self.late_p99_ms <= 500
 
 
+class Image(BaseModel):
+    """A container image that ran."""
+
+    id: str
+    description: str = ""  # its own, from its OCI label
+
+
 class RunInfo(BaseModel):
     """One run. The incident phase starts at the onset and ends before any revert."""
 
@@ -54,6 +61,8 @@ class RunInfo(BaseModel):
     pace: Pace | None = None
     machine_busy: float | None = None
     alone: bool = True
+    images: dict[str, Image] = {}  # by workload and container
+    gaps: list[str] = []  # where the runtime could not observe for a while
 
     @model_validator(mode="after")
     def _is_of_a_likely_length(self) -> Self:
@@ -80,6 +89,7 @@ class Manifest(BaseModel):
     seed: int = 0
     complete: bool = True
     problems: list[str] = []
+    notes: list[str] = []  # what anyone who uses the recording, or a task of it, should know
     versions: dict[str, str] = {}
     spec: dict[str, Any] | None = None
     target: dict[str, Any] | None = None

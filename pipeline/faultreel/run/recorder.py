@@ -1,7 +1,6 @@
 """Makes a recording: the incident, its control and an episode's branches, from a resolved scenario."""
 
 import contextlib
-import os
 import platform
 import shutil
 import tempfile
@@ -19,7 +18,7 @@ from faultreel.recording.store import Recording, write_manifest
 from faultreel.run.folder import new_folder, salvage, seal, spool_folder
 from faultreel.run.progress import Progress
 from faultreel.run.take import Interrupted, Take
-from faultreel.runtimes.base import Cluster, Installation
+from faultreel.runtimes.base import Cluster, Installation, Rollout
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep
 from faultreel.runtimes.programs import PACKAGES
 from faultreel.runtimes.registry import runtime_class
@@ -30,7 +29,6 @@ from faultreel.spec.target import Target
 
 NO_IDLE = 0.97
 """The share of all cores in use past which two runs side by side disturb each other."""
-CORES_FOR_TWO_ON_KIND = 4
 SETTLE_SECONDS = 16
 """The least that a branch goes on for after its moves."""
 
@@ -59,9 +57,13 @@ def new_take(
     """A take of one branch of the history, ready to perform."""
     spool.add_rows("commits", history.commit_rows(branch))
     links = frozenset((each.caller, each.service) for _, each in scenario.timeline if isinstance(each, Link))
-    installation = Installation(
-        target, history.repository, spool, conditions.seed, links, scenario.all_needs, conditions.cluster, ending
+    rollouts = tuple(
+        Rollout(action.service, branch.deploys[step], harmful=role != "change")
+        for step, (role, action) in enumerate(scenario.timeline)
+        if step in branch.deploys
     )
+    seed, needs, cluster = conditions.seed, scenario.all_needs, conditions.cluster
+    installation = Installation(target, history.repository, spool, seed, links, needs, cluster, ending, rollouts)
     runtime = runtime_class(conditions.runtime)(installation)
     return Take(scenario, branch, runtime, Progress(scenario.name, scenario.phases.over({})))
 
@@ -79,7 +81,7 @@ class Recorder:
 
     def record(self) -> Recording:
         sweep()
-        runtime_class(self.conditions.runtime).prepare(self.target)
+        runtime_class(self.conditions.runtime).prepare(self.target, self.conditions.cluster)
         with contextlib.ExitStack() as held:
             scratch = tempfile.mkdtemp(prefix="src-")
             held.callback(Undo("a run's checkouts", remove_folder, folder=scratch).run)
@@ -105,9 +107,12 @@ class Recorder:
         return Recording.open(self._folder)
 
     def _perform_all(self) -> None:
+        runtime = runtime_class(self.conditions.runtime)
         if not self.conditions.control:
             self._perform(["incident"])
-        elif self.scenario.all_needs & CLUSTER_WIDE or not _has_room_for_two(self.conditions):
+        elif self.scenario.all_needs & CLUSTER_WIDE or not runtime.has_room_for_two(
+            self.target, self.conditions.cluster
+        ):
             # The control first, since a node or the resolver may take long to get over the fault.
             for run in ("control", "incident", *self.scenario.branches):
                 self._perform([run])
@@ -183,12 +188,6 @@ class Recorder:
     def _save(self) -> None:
         with self._saving:
             write_manifest(self._folder, self._manifest)
-
-
-def _has_room_for_two(conditions: Conditions) -> bool:
-    """A kind cluster with two shops in it saturates a small machine."""
-    on_this_machine = conditions.runtime == "kind" and not conditions.cluster.context
-    return not on_this_machine or (os.cpu_count() or 1) >= CORES_FOR_TWO_ON_KIND
 
 
 def _needs_another_control(scenario: Scenario, control: RunInfo) -> bool:

@@ -46,6 +46,7 @@ class Take:
             load = LoadGenerator(source / installation.target.locustfile, self._note_requests)
             held.callback(self._stop_load, load)
             self.runtime.start()
+            self.info.images = self.runtime.images
             load.wait_until_ready()
             timeline = self._timeline = Timeline(self.scenario, self.branch, self.runtime)
             self.info.actions = timeline.actions
@@ -81,12 +82,14 @@ class Take:
             before = _cpu_ticks()
             while (left := began + end - time.monotonic()) > 0:
                 load.check()
+                self.runtime.background.check()
                 if self.runtime.installation.stopping.wait(min(left, 0.5)):
                     window.end_ns = time.time_ns()
                     raise Interrupted
             after = _cpu_ticks()
             busy.append((after[0] - before[0]) / max(after[1] - before[1], 1e-9))
         self.info.machine_busy = round(max(busy[1:3]), 3)  # in the baseline and the incident
+        self.info.gaps = self.runtime.background.gaps
 
     def _note_requests(self, requests: Requests) -> None:
         self.runtime.installation.spool.add_rows("requests", requests)

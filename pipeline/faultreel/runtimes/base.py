@@ -8,9 +8,16 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from faultreel.capture.spool import Spool
+from faultreel.errors import MachineError
 from faultreel.history.repository import Repository
+from faultreel.recording.manifest import Image
+from faultreel.runtimes.background import Background
 from faultreel.spec.settings import Settings, read_settings
 from faultreel.spec.target import Target
+
+
+class NoDocker(MachineError):
+    """Docker is not installed, not running, or not open to this user."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,15 @@ class Cluster:
     allow_cluster_faults: bool = False
     keep: bool = False
     """Leave the system running, with its faults, after the run."""
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """A deploy that the run will make."""
+
+    entity: str
+    commit: str
+    harmful: bool
 
 
 @dataclass(frozen=True)
@@ -39,6 +55,8 @@ class Installation:
     cluster: Cluster = field(default_factory=Cluster)
     stopping: threading.Event = field(default_factory=threading.Event)
     """Set when the run is to end early. A `start` that may take long gives up with a MachineError."""
+    rollouts: tuple[Rollout, ...] = ()
+    """Known ahead, so that their images are in place before the run."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +92,9 @@ class Runtime(ABC):
         """The commit that each entity should run."""
         self.overrides: dict[str, dict[str, Any]] = defaultdict(dict)
         """Fields of each entity's settings that were changed from outside, with no commit."""
+        self.background = Background()
+        self.images: dict[str, Image] = {}
+        """What each container starts with, where the runtime has containers and knows their images."""
         self._rollouts: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def settings(self, entity: str) -> Settings:
@@ -101,12 +122,22 @@ class Runtime(ABC):
 
     @classmethod
     @abstractmethod
-    def prepare(cls, target: Target) -> None:
-        """Download all that a run needs. Quick when it is there."""
+    def download(cls, target: Target) -> None:
+        """Download the programs and files that a run needs. Quick when they are there."""
+
+    @classmethod
+    def prepare(cls, target: Target, cluster: Cluster | None = None) -> None:
+        """Check the machine, and get all that a run needs, so that it needs no network."""
+        cls.download(target)
+
+    @classmethod
+    def has_room_for_two(cls, target: Target, cluster: Cluster) -> bool:
+        """Whether two installations can run side by side without disturbing each other."""
+        return True
 
     @classmethod
     @abstractmethod
-    def diagnose(cls) -> list[tuple[str, bool, str]]:
+    def diagnose(cls, target: Target) -> list[tuple[str, bool, str]]:
         """For `doctor`: each check's name, whether it passed, and what was found or how to fix it."""
 
     @abstractmethod

@@ -1,8 +1,9 @@
 """A TCP proxy that degrades network links. Standard library only, since it runs in pods too.
 
-    python link_proxy.py HOST CONTROL_PORT SEED NAME=PORT=CALLEE_HOST:CALLEE_PORT...
+    python link_proxy.py HOST CONTROL_PORT SEED [--await-callees] NAME=PORT=CALLEE_HOST:CALLEE_PORT...
 
 It prints its ports as a line of JSON. `PUT /NAME` on the control port sets a link's shape, and answers with it.
+With --await-callees a link refuses connections until its callee accepts them, as callers that wait for a port expect.
 """
 
 import asyncio
@@ -15,6 +16,7 @@ from typing import Any
 
 RETRANSMIT_SECONDS = 0.2  # Linux's shortest wait before it sends a lost segment again
 MAX_RETRANSMITS = 6
+AWAIT_CALLEES = "--await-callees"
 
 
 class Link:
@@ -29,6 +31,16 @@ class Link:
         if self.shape["cut"]:
             for writer in self._open:
                 writer.transport.abort()
+
+    async def open_with_callee(self, server: asyncio.Server) -> None:
+        while not server.is_serving():
+            try:
+                _, probe = await asyncio.wait_for(asyncio.open_connection(*self.callee), 2)
+            except OSError:
+                await asyncio.sleep(0.25)
+            else:
+                probe.close()
+                await server.start_serving()
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._open.add(writer)
@@ -66,11 +78,14 @@ class Link:
 async def main(host: str, control_port: str, seed: str, *routes: str) -> None:
     links: dict[str, Link] = {}
     ports: dict[str, int] = {}
-    for route in routes:
+    awaits_callees, openings = AWAIT_CALLEES in routes, []
+    for route in (each for each in routes if each != AWAIT_CALLEES):
         name, port, callee = route.split("=")
         callee_host, callee_port = callee.rsplit(":", 1)
         links[name] = Link(callee_host, int(callee_port), seed + name)
-        server = await asyncio.start_server(links[name].serve, host, int(port), backlog=1024)
+        serve = links[name].serve
+        server = await asyncio.start_server(serve, host, int(port), backlog=1024, start_serving=not awaits_callees)
+        openings.append(links[name].open_with_callee(server))
         ports[name] = server.sockets[0].getsockname()[1]
 
     async def control(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -84,7 +99,7 @@ async def main(host: str, control_port: str, seed: str, *routes: str) -> None:
 
     controller = await asyncio.start_server(control, host, int(control_port))
     print(json.dumps({"control": controller.sockets[0].getsockname()[1], "links": ports}), flush=True)
-    await controller.serve_forever()
+    await asyncio.gather(controller.serve_forever(), *openings)
 
 
 if __name__ == "__main__":

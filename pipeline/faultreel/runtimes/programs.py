@@ -5,6 +5,7 @@ import fcntl
 import os
 import shutil
 import stat
+from dataclasses import dataclass
 from pathlib import Path
 
 from faultreel.errors import MachineError
@@ -14,7 +15,16 @@ PACKAGES = {
     "stores": ("postgresql=18.6", "valkey-server=9.1.0"),
     "cluster": ("kubernetes-kind=0.31.0", "kubernetes-helm=4.2.0"),
 }
+_IMAGE_SYSTEM = {"__unix": "0", "__linux": "5.4", "__glibc": "2.36"}
 _GROUPS = {"postgres": "stores", "initdb": "stores", "valkey-server": "stores", "kind": "cluster", "helm": "cluster"}
+
+
+@dataclass(frozen=True)
+class InImage:
+    """Programs that will run in a Linux container, and not on this machine."""
+
+    architecture: str
+    folder: str
 
 
 def program(name: str) -> Path:
@@ -35,8 +45,8 @@ def is_installed(prefix: Path) -> bool:
     return (prefix / ".complete").exists()
 
 
-def install(packages: tuple[str, ...], prefix: Path, runs_at: Path | None = None) -> Path:
-    """Install `packages` into `prefix` unless they are there. `runs_at` is where the folder will be in an image."""
+def install(packages: tuple[str, ...], prefix: Path, in_image: InImage | None = None) -> Path:
+    """Install `packages` into `prefix` unless they are there."""
     if is_installed(prefix):
         return prefix
     umask = os.umask(0o022)  # whoever runs PostgreSQL must be able to read it
@@ -46,7 +56,7 @@ def install(packages: tuple[str, ...], prefix: Path, runs_at: Path | None = None
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not is_installed(prefix):
                 shutil.rmtree(prefix, ignore_errors=True)
-                asyncio.run(_download(packages, prefix, runs_at))
+                asyncio.run(_download(packages, prefix, in_image))
                 (prefix / ".complete").touch()
     except Exception as error:  # rattler's errors share no base class
         raise MachineError(
@@ -58,11 +68,27 @@ def install(packages: tuple[str, ...], prefix: Path, runs_at: Path | None = None
     return prefix
 
 
-async def _download(packages: tuple[str, ...], prefix: Path, runs_at: Path | None) -> None:
+async def _download(packages: tuple[str, ...], prefix: Path, in_image: InImage | None) -> None:
     import rattler
 
+    platform, system, runs_at = rattler.Platform.current(), [], None
+    if in_image:
+        platform = rattler.Platform("linux-aarch64" if in_image.architecture == "aarch64" else "linux-64")
+        runs_at = Path(in_image.folder)
+        for name, version in _IMAGE_SYSTEM.items():
+            system.append(
+                rattler.GenericVirtualPackage(
+                    rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+                )
+            )
     downloads = prefix.parent / "downloads"
-    gateway = rattler.Gateway(cache_dir=downloads / "index")
-    machine = rattler.VirtualPackage.detect()
-    records = await rattler.solve(["conda-forge"], packages, gateway=gateway, virtual_packages=machine)
-    await rattler.install(records, prefix, cache_dir=downloads, show_progress=False, alternative_target_prefix=runs_at)
+    records = await rattler.solve(
+        ["conda-forge"],
+        packages,
+        gateway=rattler.Gateway(cache_dir=downloads / "index"),
+        platforms=[platform, "noarch"],
+        virtual_packages=system or rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(
+        records, prefix, cache_dir=downloads, platform=platform, show_progress=False, alternative_target_prefix=runs_at
+    )

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, JsonValue, model_validator
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
 from faultreel.spec.alerts import AlertRule
-from faultreel.spec.fields import Model, Name, suggestion
+from faultreel.spec.fields import Model, Name, Text, suggestion
 from faultreel.spec.patches import Patch, why_not_applied
 from faultreel.spec.reading import read_model
 from faultreel.spec.settings import DEPLOY_FOLDER, EntityKind, deployed_entities
@@ -56,6 +56,21 @@ class Chart(Model):
         if any(release) if self.path else not all(release):
             raise ValueError("give either 'path', or all of 'repository', 'name' and 'version'")
         return self
+
+
+class Build(Model):
+    """How an entity's image is made from the source, so that a commit can change its code."""
+
+    context: InSource = "."
+    dockerfile: InSource | None = None
+    """From the root of the source. By default, the context's Dockerfile."""
+    args: dict[str, Text] = {}
+    stage: str | None = None
+    """The stage of a multi-stage Dockerfile to stop at."""
+
+    @property
+    def file(self) -> str:
+        return self.dockerfile or Path(self.context, "Dockerfile").as_posix()
 
 
 class FrontDoor(Model):
@@ -115,6 +130,8 @@ class Target(Model):
     """From the root of the source."""
     chart: Chart | None = None
     """How it is deployed. Without one, by the files under the source's deploy/ folder."""
+    builds: dict[Name, Build] = {}
+    """By entity. Each replaces the image that the chart gives it."""
     front_door: FrontDoor
     rate: float = Field(20, gt=0)
     """Arrivals a second, where a scenario gives none."""
@@ -162,6 +179,10 @@ class Target(Model):
             raise ValueError(
                 f"list the chart's workloads under 'entities', such as '{self.front_door.entity}: gateway'"
             )
+        if self.builds and not self.chart:
+            raise ValueError("'builds' needs a 'chart'; without one, services run from the source as it is")
+        if unknown := min(self.builds.keys() - self.entities.keys(), default=None):
+            raise ValueError(f"'builds' names '{unknown}', which is no entity; {suggestion(unknown, self.entities)}")
         return self
 
 
@@ -175,6 +196,7 @@ def load_target(name: str, folder: Path = Path()) -> Target:
     files: dict[str, str | None] = {"locustfile": target.locustfile}
     if chart := target.chart:
         files |= {"chart.path": chart.path and f"{chart.path}/Chart.yaml", "chart.values": chart.values}
+    files |= {f"builds.{entity}": build.file for entity, build in target.builds.items()}
     for key, file in files.items():
         if file and not (target.source_folder / file).is_file():
             raise BadInput(f"{path}: there is no {file} in {target.source_folder}; fix 'source' or '{key}'")

@@ -24,7 +24,7 @@ from faultreel.runtimes.kubernetes.workloads import ENTITY
 
 
 def event(name: str, version: str) -> dict[str, Any]:
-    return {"metadata": {"name": name, "resourceVersion": version}}
+    return {"metadata": {"name": name, "uid": name, "resourceVersion": version}}
 
 
 def kubeconfig(folder: Path, port: int) -> Path:
@@ -68,9 +68,16 @@ def test_a_watch_resumes_where_it_ended_and_lists_again_when_it_has_expired(scri
         (200, {"type": "ERROR", "object": {"kind": "Status", "metadata": {}, "code": 410}}),
         (200, {"metadata": {"resourceVersion": "90"}, "items": [event("b", "80")]}),
     ]
-    seen = [(change, item["metadata"]["name"]) for change, item in islice(api.follow("/events", lambda: False), 3)]
-    assert seen == [("ADDED", "a"), ("MODIFIED", "a"), ("ADDED", "b")]
+    seen = [(change, item["metadata"]["name"]) for change, item in islice(api.follow("/events", lambda: False), 4)]
+    assert seen == [("ADDED", "a"), ("MODIFIED", "a"), ("DELETED", "a"), ("ADDED", "b")]
     assert ["resourceVersion=5" in asked[1], "resourceVersion=7" in asked[2], asked[3]] == [True, True, "/events"]
+
+
+def test_a_watch_that_is_forbidden_is_not_tried_again(script: Any) -> None:
+    api, answers, _ = script
+    answers += [(200, {"metadata": {"resourceVersion": "5"}, "items": []}), (403, {"message": "events is forbidden"})]
+    with pytest.raises(MachineError, match="events is forbidden; ask for the right to list and watch"):
+        next(api.follow("/events", lambda: False))
 
 
 def test_a_refusal_carries_the_servers_own_words(script: Any) -> None:

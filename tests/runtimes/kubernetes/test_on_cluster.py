@@ -6,12 +6,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from faultreel.errors import BadInput, MachineError
+from faultreel.recording.store import Recording
 from faultreel.run.recorder import Conditions, Recorder
 from faultreel.runtimes.base import Cluster, Installation, LinkShape
 from faultreel.runtimes.kubernetes import cluster
@@ -66,6 +68,14 @@ class TestFaults:
         (after,) = kiosk.instances("tickets")
         assert after.ready and after.name != before.name
 
+    def test_a_rollout_drops_no_request_though_the_chart_has_no_probes(self, kiosk: KubernetesRuntime) -> None:
+        with ThreadPoolExecutor() as pool:
+            rollout, answers = pool.submit(kiosk.restart, "tickets"), []
+            while not rollout.done():
+                answers.append(sells(kiosk))
+                time.sleep(0.05)
+        assert len(answers) > 20 and all(answers)
+
     def test_a_wrong_liveness_probe_restarts_a_healthy_service(self, kiosk: KubernetesRuntime) -> None:
         with in_effect(kiosk, SetProbe(service="tickets", liveness=Probe(path="/nowhere", period=1, failures=4))):
             assert eventually(lambda: kiosk.instances("tickets")[0].restarts)
@@ -113,15 +123,32 @@ class TestFaults:
         assert eventually(lambda: sells(kiosk))
 
 
-def test_a_users_own_chart_is_recorded_and_verified(tmp_path: Path) -> None:
-    spec = load_spec(str(copy_kiosk(tmp_path)), "kind")
-    recording = Recorder(resolve(spec, 1, "kind"), spec.target, Conditions(1, "kind", out=tmp_path)).record()
+def record(kiosk: Path) -> Recording:
+    spec = load_spec(str(kiosk), "kind")
+    return Recorder(resolve(spec, 1, "kind"), spec.target, Conditions(1, "kind", out=kiosk.parent)).record()
+
+
+def test_a_commit_that_does_not_build_is_named_before_the_run(tmp_path: Path, node_image: str) -> None:
+    kiosk = copy_kiosk(tmp_path, node_image=node_image)
+    with (kiosk / "printer" / "Dockerfile").open("a") as dockerfile:
+        dockerfile.write("RUN node --check /srv/server.js\n")
+    (kiosk / "culprit.patch").write_text((kiosk / "culprit.patch").read_text().replace("for (", "for "))
+    with pytest.raises(BadInput, match="could not build the image of printer at 'Clean the print head"):
+        record(kiosk)
+
+
+def test_a_code_commit_to_a_users_own_application_is_recorded_and_verified(
+    tmp_path: Path, node_image: str, capfd: pytest.CaptureFixture[str]
+) -> None:
+    recording = record(copy_kiosk(tmp_path, node_image=node_image))
+    assert capfd.readouterr().err.count("Building the image of printer") <= 2  # not again for the control
+    assert recording.incident.info.images["kiosk-printer/app"].id.startswith("sha256:")
     verdict = verify(recording)
     assert verdict.verified, verdict.describe()
     assert recording.manifest.culprit in set(recording.incident.frame("spans")["version"])
     metrics = recording.incident.frame("metrics")
     assert {"cpu.usage", "memory.usage", "restarts"} <= set(metrics[metrics["entity"] == "printer"]["name"])
-    assert "python3 /app/app.py" in set(recording.incident.frame("processes")["command"])
+    assert {"python3 /app/app.py", "node /srv/server.js"} <= set(recording.incident.frame("processes")["command"])
     assert ("tickets", "printer") in set(recording.incident.frame("connections", ["entity", "peer"]).itertuples(False))
 
 
@@ -143,8 +170,13 @@ def test_a_named_context_is_used_and_its_kubeconfig_left_alone(tmp_path: Path) -
 
 def test_a_pod_that_will_not_start_is_named_with_the_reason(tmp_path: Path) -> None:
     message = r"the pod kiosk-printer-\S+ does not start \(InvalidImageName"
-    with pytest.raises(MachineError, match=message), running(kiosk_installation(tmp_path, "image: NO:SUCH:IMAGE")):
+    with pytest.raises(MachineError, match=message), running(kiosk_installation(tmp_path, "image: NO@SUCH:IMAGE")):
         pass
+
+
+def test_an_image_that_docker_cannot_get_is_named_before_anything_starts(tmp_path: Path) -> None:
+    with pytest.raises(MachineError, match="could not pull NO:SUCH:IMAGE"):
+        KubernetesRuntime.prepare(kiosk_installation(tmp_path, "image: NO:SUCH:IMAGE").target)
 
 
 def test_a_chart_that_reaches_outside_its_namespace_is_refused(tmp_path: Path) -> None:

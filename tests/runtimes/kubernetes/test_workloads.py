@@ -1,20 +1,39 @@
 """Charts as a run renders them, and what it adds to their workloads."""
 
+import copy
+import subprocess
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from faultreel.errors import BadInput
+from faultreel.runtimes.kubernetes import charts
 from faultreel.runtimes.kubernetes.charts import Application
-from faultreel.runtimes.kubernetes.workloads import KINDS, by_entity, fitted, revision_of, settings_of
-from faultreel.spec.target import load_target
-from support.kiosk_app import installation_of, kiosk_installation
+from faultreel.runtimes.kubernetes.workloads import (
+    KINDS,
+    by_entity,
+    fitted,
+    make_rollouts_safe,
+    revision_of,
+    settings_of,
+)
+from faultreel.runtimes.programs import program
+from faultreel.spec.patches import Patch, read_patch
+from faultreel.spec.target import Chart, load_target
+from support.kiosk_app import copy_kiosk, installation_of, kiosk_installation
+
+
+def objects(installation: Any) -> list[Any]:
+    application = Application(installation.target, installation.repository, presses_nodes="nodes" in installation.needs)
+    return application.at(installation.repository.base)
 
 
 def workloads(installation: Any) -> dict[str, Any]:
-    objects = Application(installation, "ns", "1.34.0").at(installation.repository.base)
-    return by_entity(objects, KINDS, installation.target.name)
+    return by_entity(objects(installation), KINDS, installation.target.name)
 
 
 def pod(workload: Any) -> Any:
@@ -47,7 +66,7 @@ def test_the_revision_changes_only_when_the_pods_must(printer: Any) -> None:
         return revision_of(fitted(printer, "printer", commit, overrides, []))
 
     assert revision() == revision(replicas=3)
-    assert len({revision(), revision("b"), revision(cpu=0.5), revision(env={"SPOOL_MS": "9"})}) == 4
+    assert len({revision(), revision("b"), revision(cpu=0.5), revision(env={"WORK_MS": "9"})}) == 4
 
 
 def test_the_charts_own_telemetry_settings_are_kept_but_for_version_and_instance(printer: Any) -> None:
@@ -66,5 +85,56 @@ def test_a_limit_below_the_request_lowers_the_request(printer: Any) -> None:
 
 
 def test_values_that_helm_refuses_get_one_message(tmp_path: Path) -> None:
+    (copy_kiosk(tmp_path) / "values.yaml").write_text("calls: [unclosed")
+    installation = installation_of(load_target("kiosk.yaml", tmp_path / "kiosk"), tmp_path)
     with pytest.raises(BadInput, match=r"^could not render the chart chart: Error: .*values\.yaml"):
-        workloads(kiosk_installation(tmp_path, "calls: [unclosed"))
+        workloads(installation)
+
+
+def test_a_chart_without_probes_gets_safe_rollouts_on_the_port_that_serves(printer: Any) -> None:
+    (container,) = pod(printer)["containers"]
+    assert container["startupProbe"]["tcpSocket"] == {"port": 8000}
+    assert container["lifecycle"] == {"preStop": {"sleep": {"seconds": 2}}}
+
+
+def test_a_charts_own_probe_and_hook_are_kept() -> None:
+    own = {"readinessProbe": {"grpc": {"port": 1}}, "lifecycle": {"preStop": {"exec": {"command": ["drain"]}}}}
+    workload = {"spec": {"template": {"spec": {"containers": [copy.deepcopy(own)]}}}}
+    make_rollouts_safe(workload, {"spec": {"ports": [{"port": 80}]}})
+    assert pod(workload)["containers"] == [own]
+
+
+def test_a_broker_can_reach_itself_before_it_is_ready(tmp_path: Path) -> None:
+    installation = kiosk_installation(tmp_path)
+    installation.target.entities["printer"] = "queue"
+    services = by_entity(objects(installation), ("Service",), "kiosk")
+    assert [name for name, each in services.items() if each["spec"].get("publishNotReadyAddresses")] == ["printer"]
+
+
+def test_a_built_image_changes_only_with_its_context(tmp_path: Path) -> None:
+    kiosk = copy_kiosk(tmp_path, node_image="node")
+    installation = installation_of(load_target("kiosk.yaml", kiosk), tmp_path)
+    repository = installation.repository
+    elsewhere = Patch(author="a", message="m", diff="--- /dev/null\n+++ b/notes\n@@ -0,0 +1 @@\n+x\n")
+    innocent = repository.commit("incident", repository.base, elsewhere, 1)
+    culprit = repository.commit("incident", innocent, read_patch(kiosk / "culprit.patch"), 2)
+    application = Application(installation.target, repository)
+    first, same, other = (
+        pod(application.workload("printer", commit))["containers"][0]["image"]
+        for commit in (repository.base, innocent, culprit)
+    )
+    assert first.startswith("kiosk-printer:") and first == same != other
+
+
+def test_a_chart_is_downloaded_from_its_repository_once(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    helm = program("helm")
+    subprocess.run([helm, "package", copy_kiosk(tmp_path) / "chart", "-d", tmp_path], check=True)
+    subprocess.run([helm, "repo", "index", tmp_path], check=True)
+    monkeypatch.setattr(charts, "cache_dir", lambda: tmp_path / "cache")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        chart = Chart(repository=f"http://127.0.0.1:{server.server_port}", name="kiosk", version="1.0.0")
+        archive = charts.download(chart)
+        server.shutdown()
+    assert charts.download(chart) == archive
+    assert [each["kind"] for each in charts.render(archive, "kiosk", "ns", {})] == ["ConfigMap"]

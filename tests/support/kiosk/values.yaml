@@ -4,4 +4,4 @@ services:
   tickets:
     calls: printer
   printer:
-    spoolMs: 5
+    language: node

@@ -21,6 +21,7 @@ MERGE = "application/merge-patch+json"
 STRATEGIC = "application/strategic-merge-patch+json"
 APPLY = "application/apply-patch+yaml"
 _TIMEOUT_S = 30
+_LONGEST_SILENCE_S = 60
 
 
 class ApiError(MachineError):
@@ -113,19 +114,43 @@ class Api:
             return str(session.read_channel(ws_client.ERROR_CHANNEL))
 
     def follow(self, path: str, stopped: Callable[[], bool]) -> Iterator[tuple[str, Json]]:
-        """Every object of a collection, then every change to it. Lists again whenever the watch has expired."""
+        """Every object of a collection, then every change to it. A refusal, or a long silence, is raised."""
+        known: dict[str, Json] = {}
+        answered = time.monotonic()
         while not stopped():
             try:
-                listing = self.get(path)
-                yield from (("ADDED", item) for item in listing["items"])
-                version = listing["metadata"]["resourceVersion"]
-                while version and not stopped():
-                    for change, item in self._watch(path, version):
-                        version = item["metadata"].get("resourceVersion")  # an error, such as 410 Gone, has none
-                        if change != "ERROR":
-                            yield change, item
-            except (ApiError, urllib3.exceptions.HTTPError):
+                for change, item in self._list_and_watch(path, dict(known), stopped):
+                    answered = time.monotonic()
+                    if change == "DELETED":
+                        known.pop(item["metadata"]["uid"], None)
+                    elif item:
+                        known[item["metadata"]["uid"]] = item
+                    if item:
+                        yield change, item
+            except (ApiError, urllib3.exceptions.HTTPError) as error:
+                if isinstance(error, ApiError) and error.status in (401, 403):
+                    raise ApiError(error.status, f"{error}; ask for the right to list and watch them") from None
+                if time.monotonic() - answered > _LONGEST_SILENCE_S:
+                    raise ApiError(0, f"the cluster {self.context} has stopped answering ({error})") from None
                 time.sleep(1)
+
+    def _list_and_watch(
+        self, path: str, known: dict[str, Json], stopped: Callable[[], bool]
+    ) -> Iterator[tuple[str, Json]]:
+        """Ends when the watch has expired. An empty object only says that the server still answers."""
+        listing = self.get(path)
+        listed = {item["metadata"]["uid"] for item in listing["items"]}
+        # No watch will report what was deleted since the last one ended.
+        yield from (("DELETED", item) for uid, item in known.items() if uid not in listed)
+        yield from (("ADDED", item) for item in listing["items"])
+        version = listing["metadata"]["resourceVersion"]
+        while not stopped():
+            yield "BOOKMARK", {}
+            for change, item in self._watch(path, version):
+                if change == "ERROR":  # such as 410 Gone
+                    return
+                version = item["metadata"]["resourceVersion"]
+                yield change, item
 
     def _watch(self, path: str, version: str) -> Iterator[tuple[str, Json]]:
         for line in self._send("GET", path, watch="true", resourceVersion=version, timeoutSeconds=_TIMEOUT_S // 2):

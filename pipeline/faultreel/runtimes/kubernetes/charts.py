@@ -1,26 +1,30 @@
 """Helm charts, rendered into the objects that a run applies."""
 
 import base64
+import hashlib
 import io
 import json
 import secrets
 import tarfile
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
 from faultreel.errors import BadInput
+from faultreel.history.repository import Repository
 from faultreel.paths import BUNDLED, cache_dir
-from faultreel.runtimes.base import Installation
-from faultreel.runtimes.kubernetes import cluster, image
+from faultreel.runtimes.kubernetes import cluster, image, workloads
 from faultreel.runtimes.kubernetes.api import Json
 from faultreel.runtimes.kubernetes.commands import run
 from faultreel.runtimes.programs import program
+from faultreel.spec.fields import suggestion
 from faultreel.spec.settings import Settings, address_variable, deployed_entities, read_settings
-from faultreel.spec.target import Chart
+from faultreel.spec.target import Chart, Target
 
 MAX_CODE_BYTES = 750_000  # a ConfigMap holds 1 MiB, after base64
+_VERSION = "1.34.0"
 _PORTS = {None: 8080, "postgres": 5432, "valkey": 6379}
 
 
@@ -31,7 +35,7 @@ class _Loader(yaml.CSafeLoader):
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _loader, node: node.value)
 
 
-def render(chart: Path, release: str, namespace: str, values: Path | Json, version: str = "1.34.0") -> list[Json]:
+def render(chart: Path, release: str, namespace: str, values: Path | Json, version: str = _VERSION) -> list[Json]:
     options = ("--namespace", namespace, "--kube-version", version, "--skip-tests")
     given = ("--values", str(values) if isinstance(values, Path) else "-")
     stdin = "" if isinstance(values, Path) else json.dumps(values)
@@ -54,25 +58,75 @@ def download(chart: Chart) -> Path:
     return archive
 
 
+@dataclass
 class Application:
     """A target's objects at any commit of its history."""
 
-    def __init__(self, installation: Installation, namespace: str, version: str) -> None:
-        self._installation, self._namespace, self._version = installation, namespace, version
+    target: Target
+    repository: Repository
+    namespace: str = "default"
+    version: str = _VERSION
+    """Of Kubernetes."""
+    in_our_cluster: bool = True
+    presses_nodes: bool = False
+
+    def __post_init__(self) -> None:
         self._store_password = secrets.token_hex(12)
         self._rendered: dict[str, list[Json]] = {}
 
     def at(self, commit: str) -> list[Json]:
         if commit not in self._rendered:
-            chart, values = self._chart_and_values(self._installation.repository.checkout(commit), commit)
-            release = self._installation.target.name
-            self._rendered[commit] = render(chart, release, self._namespace, values, self._version)
+            chart, values = self._chart_and_values(self.repository.checkout(commit), commit)
+            objects = render(chart, self.target.name, self.namespace, values, self.version)
+            self._choose_images(objects, commit)
+            if self.target.chart:
+                self._make_rollouts_safe(objects)
+            self._rendered[commit] = objects
         return self._rendered[commit]
 
+    def workload(self, entity: str, commit: str) -> Json:
+        return self._workload_among(self.at(commit), entity)
+
+    def built_image(self, entity: str, commit: str) -> str:
+        """Named by what goes into it, so that commits and runs which leave that alone share the image."""
+        build = self.target.builds[entity]
+        inputs = [self.repository.content_id(commit, path) for path in (build.context, build.file)]
+        digest = hashlib.sha256(str([*inputs, build.args, build.stage]).encode()).hexdigest()
+        return f"{self.target.name}-{entity}:{digest[:12]}"
+
+    def _workload_among(self, objects: list[Json], entity: str) -> Json:
+        known = workloads.by_entity(objects, workloads.KINDS, self.target.name)
+        if entity not in known:
+            raise BadInput(f"the chart has no Deployment or StatefulSet for '{entity}'; {suggestion(entity, known)}")
+        return known[entity]
+
+    def _choose_images(self, objects: list[Json], commit: str) -> None:
+        for entity in self.target.builds:
+            workload = self._workload_among(objects, entity)
+            main = workloads.main_container(workload)
+            # An init container or a sidecar that shares the main one's image runs the same commit.
+            sharing = [each for each in workloads.containers_in(workload) if each["image"] == main.get("image")]
+            for container in [main, *sharing]:
+                container["image"] = self.built_image(entity, commit)
+        for each in objects if self.in_our_cluster else ():  # its nodes are given their images
+            for container in workloads.containers_in(each):
+                container["imagePullPolicy"] = "IfNotPresent"
+
+    def _make_rollouts_safe(self, objects: list[Json]) -> None:
+        services = workloads.by_entity(objects, ("Service",), self.target.name)
+        for entity, workload in workloads.by_entity(objects, workloads.KINDS, self.target.name).items():
+            if entity not in services:
+                continue
+            # A broker or a database may need to reach itself through its Service before it opens its port.
+            had_no_probe = not workloads.main_container(workload).keys() & {"startupProbe", "readinessProbe"}
+            if had_no_probe and self.target.entities.get(entity) in ("store", "queue"):
+                services[entity]["spec"]["publishNotReadyAddresses"] = True
+            workloads.make_rollouts_safe(workload, services[entity])
+
     def _chart_and_values(self, source: Path, commit: str) -> tuple[Path, Path | Json]:
-        if chart := self._installation.target.chart:
+        if chart := self.target.chart:
             return source / chart.path if chart.path else download(chart), source / chart.values if chart.values else {}
-        ours, presses_nodes = not self._installation.cluster.context, "nodes" in self._installation.needs
+        ours, presses_nodes = self.in_our_cluster, self.presses_nodes
         # Runs that share the cluster would fill the small worker between them, so only node faults use it.
         placement = {"a": "a", "b": "b", "c": "c" if presses_nodes else "b"}
         settings = {entity: read_settings(source, entity) for entity in deployed_entities(source)}

@@ -4,15 +4,17 @@ import contextlib
 import fcntl
 import hashlib
 import os
+import tempfile
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 from typing import IO
 
 from faultreel.errors import MachineError
 from faultreel.paths import BUNDLED, cache_dir
-from faultreel.runtimes.kubernetes import image, resolver
+from faultreel.recording.manifest import Image
+from faultreel.runtimes.kubernetes import docker, resolver
 from faultreel.runtimes.kubernetes.api import Api, ApiError, Json
 from faultreel.runtimes.kubernetes.commands import run
 from faultreel.runtimes.kubernetes.waiting import wait_until
@@ -21,7 +23,10 @@ from faultreel.spec.target import SMALL_NODE
 
 NAME = "reel"
 STORE_FOLDER = "/var/tmp"
+# kind's own default is 1.35, whose kubelet refuses a machine with cgroup v1.
+NODE_IMAGE = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
 NEEDED_MIB = 3800
+OWN_USE_MIB = 1400  # the nodes themselves, with the recorder and the load generator
 SMALL_NODE_MIB = 900
 SMALL_DISK_MIB = 256
 _RECIPE = "faultreel/recipe"
@@ -34,6 +39,10 @@ def _file(name: str) -> Path:
     return folder / name
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
 def connect(context: str | None) -> Api:
     """The context that the user named, or else our own cluster."""
     return Api(None, context) if context else Api(_file("kubeconfig"), f"kind-{NAME}")
@@ -41,7 +50,7 @@ def connect(context: str | None) -> Api:
 
 def hold(name: str, *, alone: bool, stopping: threading.Event | None = None) -> IO[str]:
     """Wait for a lock that other runs on this machine honour too. Closing the file lets go."""
-    file = _file(f"{hashlib.sha256(name.encode()).hexdigest()[:12]}.lock").open("w")
+    file = _file(f"{_digest(name)}.lock").open("w")
     while True:
         with contextlib.suppress(BlockingIOError):
             fcntl.flock(file, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
@@ -51,44 +60,50 @@ def hold(name: str, *, alone: bool, stopping: threading.Event | None = None) -> 
             raise MachineError("interrupted while waiting for another run to finish with the cluster")
 
 
-def docker_memory_mib() -> int:
-    """The memory that Docker has, which must be enough."""
-    try:
-        mib = int(run("reach Docker", "docker", "info", "--format", "{{.MemTotal}}", timeout=30)) >> 20
-    except (MachineError, ValueError):
-        mib = 0
-    if not mib:
-        raise MachineError("the kind runtime needs Docker, which does not answer; start it, or use --runtime local")
-    if mib < NEEDED_MIB:
-        raise MachineError(f"Docker has {mib} MiB of memory, and the cluster needs {NEEDED_MIB}; give it more")
-    return mib
+def suitable_engine() -> docker.Engine:
+    """Docker, if it can hold the cluster."""
+    engine = docker.engine()
+    engine.require_memory(NEEDED_MIB, "the cluster")
+    engine.require_inotify()
+    return engine
+
+
+def node_image() -> str:
+    return os.environ.get("FAULTREEL_NODE_IMAGE") or NODE_IMAGE
 
 
 def ensure_cluster(*, small_resolver: bool = False) -> Api:
-    """Our cluster, with the image on every worker: made now, or the one from an earlier run."""
+    """Our cluster: made now, or the one from an earlier run."""
     with hold("creation", alone=True):
-        reserved = docker_memory_mib() - SMALL_NODE_MIB
+        reserved = suitable_engine().memory_mib - SMALL_NODE_MIB
         config = Template((BUNDLED / "kind-config.yaml").read_text(encoding="utf-8")).substitute(RESERVED_MIB=reserved)
-        node_image = os.environ.get("FAULTREEL_NODE_IMAGE", "")
-        recipe = hashlib.sha256((config + node_image).encode()).hexdigest()[:12]
+        recipe = _digest(config + node_image())
         if _file("spoiled").exists() or (_exists() and _recipe_in_use() != recipe):
             delete_cluster()
         if not _exists():
-            _create(config, node_image, recipe)
+            _create(config, recipe)
         api = connect(None)
         resolver.resize(api, small=small_resolver)
-        _load_image(api)
-        run(
-            "size the small node's disk",
-            "docker",
-            "exec",
-            SMALL_NODE,
-            "mount",
-            f"-oremount,size={SMALL_DISK_MIB}m",
-            "/tmp",
-        )
+        remount = ("mount", f"-oremount,size={SMALL_DISK_MIB}m", "/tmp")
+        run("size the small node's disk", "docker", "exec", SMALL_NODE, *remount)
         wait_until(lambda: _unready(api), 120, f"the kind cluster is not ready ({{}}); {_RESET}")
         return api
+
+
+def load_images(api: Api, images: Mapping[str, Image], small_node_too: bool) -> None:
+    """Copy images from Docker to the workers that lack them. A node's labels say which it has."""
+    marks = {name: (f"faultreel/image-{_digest(name)}", _digest(each.id)) for name, each in images.items()}
+    with hold("creation", alone=True):
+        nodes = [node for node in _workers(api) if small_node_too or node["name"] != SMALL_NODE]
+        lacking = [name for name in images if any(marks[name] not in node["labels"].items() for node in nodes)]
+        if not lacking:
+            return
+        with tempfile.TemporaryDirectory(dir=_file("")) as folder:
+            archive, names = Path(folder, "images.tar"), ",".join(node["name"] for node in nodes)
+            docker.save(lacking, archive)
+            command = (program("kind"), "load", "image-archive", "--name", NAME, "--nodes", names, archive)
+            run("load images into the nodes", *command, timeout=None)
+        _label(api, nodes, dict(marks.values()))
 
 
 def delete_cluster() -> bool:
@@ -142,34 +157,23 @@ def _recipe_in_use() -> str:
     return str(labels[0].get(_RECIPE))
 
 
-def _create(config: str, node_image: str, recipe: str) -> None:
+def _create(config: str, recipe: str) -> None:
+    docker.pull(node_image())
     _file("spoiled").touch()  # until it is whole, so that a killed run's half-made cluster is replaced
-    options = ["--config=-", "--kubeconfig", str(_file("kubeconfig")), *(["--image", node_image] if node_image else [])]
-    with ThreadPoolExecutor() as pool:
-        building = pool.submit(image.build)
-        _kind("create the kind cluster", "create", "cluster", "--name", NAME, *options, stdin=config)
-        api = connect(None)
-        _label(api, _workers(api), _RECIPE, recipe)
-        _file("spoiled").unlink()
-        building.result()
-
-
-def _load_image(api: Api) -> None:
-    tag = image.own_name().split(":")[1]
-    if lacking := [node for node in _workers(api) if node["labels"].get("faultreel/image") != tag]:
-        image.build()
-        names = ",".join(node["name"] for node in lacking)
-        _kind("load the shop's image", "load", "docker-image", "--name", NAME, "--nodes", names, image.own_name())
-        _label(api, lacking, "faultreel/image", tag)
+    options = ("--config=-", "--kubeconfig", _file("kubeconfig"), "--image", node_image())
+    _kind("create the kind cluster", "create", "cluster", "--name", NAME, *options, stdin=config)
+    api = connect(None)
+    _label(api, _workers(api), {_RECIPE: recipe})
+    _file("spoiled").unlink()
 
 
 def _workers(api: Api) -> list[Json]:
     return [node["metadata"] for node in api.items("/api/v1/nodes", labelSelector="placement")]
 
 
-def _label(api: Api, nodes: list[Json], key: str, value: str) -> None:
+def _label(api: Api, nodes: list[Json], labels: dict[str, str]) -> None:
     for node in nodes:
-        api.patch(f"/api/v1/nodes/{node['name']}", {"metadata": {"labels": {key: value}}})
+        api.patch(f"/api/v1/nodes/{node['name']}", {"metadata": {"labels": labels}})
 
 
 def _unready(api: Api) -> str:

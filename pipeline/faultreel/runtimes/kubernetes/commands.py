@@ -11,7 +11,7 @@ def run(
     *command: str | Path,
     stdin: str = "",
     failure: type[FaultreelError] = MachineError,
-    timeout: float = 600,
+    timeout: float | None = 600,
 ) -> str:
     """The command's output. If it fails, the message says what it was `doing`, with the end of its complaint."""
     name = Path(command[0]).name

@@ -1,8 +1,7 @@
-"""The one image that the shop and the recorder run in. `download` needs the network; `build` does not."""
+"""The one image that the shop and the recorder run in. `download` needs the network, and `build` needs Docker."""
 
 import hashlib
 import os
-import platform
 import shutil
 import sys
 from functools import cache
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from faultreel.paths import BUNDLED, cache_dir
 from faultreel.runtimes import programs
+from faultreel.runtimes.kubernetes import docker
 from faultreel.runtimes.kubernetes.commands import run
 
 _DOCKERFILE = BUNDLED / "charts" / "Dockerfile"
@@ -37,42 +37,35 @@ def name() -> str:
     return os.environ.get("FAULTREEL_IMAGE") or own_name()
 
 
-def _context() -> Path:
-    return cache_dir() / "images" / own_name().replace(":", "-")
+def _context(architecture: str) -> Path:
+    return cache_dir() / "images" / f"{own_name().replace(':', '-')}-{architecture}"
 
 
 def is_downloaded() -> bool:
-    return (_context() / "wheels").is_dir()
+    return (_context(docker.architecture()) / "wheels").is_dir()
 
 
-def download() -> None:
-    if is_downloaded():
-        return
-    stores = programs.install(programs.PACKAGES["stores"], _context() / "stores", runs_at=Path("/opt/stores"))
-    shutil.rmtree(stores.parent / "downloads", ignore_errors=True)
-    (_context() / ".dockerignore").write_text("".join(f"stores/{path}\n" for path in _UNUSED), encoding="utf-8")
-    machine = platform.machine().replace("arm64", "aarch64")
-    partial = _context() / "wheels.partial"
+def download() -> Path:
+    """The build's context. Its programs are for Linux on Docker's processor, whatever this machine is."""
+    architecture = docker.architecture()
+    context = _context(architecture)
+    if (context / "wheels").is_dir():
+        return context
+    programs.install(programs.PACKAGES["stores"], context / "stores", programs.InImage(architecture, "/opt/stores"))
+    shutil.rmtree(context / "downloads", ignore_errors=True)
+    (context / ".dockerignore").write_text("".join(f"stores/{path}\n" for path in _UNUSED), encoding="utf-8")
+    partial = context / "wheels.partial"
     run(
         "download the image's Python libraries (check the network, then run `faultreel prepare --runtime kind`)",
         *(sys.executable, "-m", "pip", "download", "--dest", partial, "--only-binary=:all:", "--python-version=3.12"),
-        *(f"--platform=manylinux{glibc}_{machine}" for glibc in ("2014", "_2_17", "_2_24", "_2_28", "_2_34")),
+        *(f"--platform=manylinux{glibc}_{architecture}" for glibc in ("2014", "_2_17", "_2_24", "_2_28", "_2_34")),
         *_requirements(),
+        timeout=None,
     )
-    partial.rename(_context() / "wheels")
+    partial.rename(context / "wheels")
+    return context
 
 
 def build() -> None:
-    if not run("list Docker's images", "docker", "images", "--quiet", own_name()):
-        download()
-        run(
-            "build the shop's image",
-            "docker",
-            "build",
-            "--network=none",
-            "-t",
-            own_name(),
-            "-f",
-            _DOCKERFILE,
-            _context(),
-        )
+    if not docker.find(own_name()):
+        docker.build(own_name(), "the image of the shop and the recorder", _DOCKERFILE, download(), "--network=none")

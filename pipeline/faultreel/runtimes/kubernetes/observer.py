@@ -1,6 +1,5 @@
 """Follows a namespace, and spools what the cluster says about it: Events, pod status, placement and resource use."""
 
-import contextlib
 import threading
 import time
 from collections import defaultdict
@@ -11,7 +10,7 @@ from itertools import product
 
 from faultreel.capture.kubernetes_events import event_row, time_ns
 from faultreel.capture.spool import Spool
-from faultreel.errors import MachineError
+from faultreel.runtimes.background import Background
 from faultreel.runtimes.kubernetes import output, resolver
 from faultreel.runtimes.kubernetes.api import Json
 from faultreel.runtimes.kubernetes.kubelet import ContainerFigures, metric_row, node_rows
@@ -24,22 +23,29 @@ from faultreel.spec.target import RESOLVER
 KUBELET_SECONDS = 5
 SNAPSHOT_SECONDS = 10
 STORE_LOG_LINES = 20_000
+LONGEST_PULL_SECONDS = 3600
 _PRESSURES = {"MemoryPressure": "memory.pressure", "DiskPressure": "disk.pressure"}
 
 
 class Observer:
     def __init__(
-        self, namespace: Namespace, spool: Spool, kinds: dict[str, EntityKind], workloads: dict[str, str]
+        self,
+        namespace: Namespace,
+        spool: Spool,
+        kinds: dict[str, EntityKind],
+        workloads: dict[str, str],
+        background: Background,
     ) -> None:
         """`kinds` has each entity's kind, and `workloads` each workload's entity."""
         self._namespace, self._api, self._spool = namespace, namespace.api, spool
-        self._kinds, self._workloads = kinds, workloads
+        self._kinds, self._workloads, self.background = kinds, workloads, background
         self._pods: dict[str, Pod] = {}
         self._placed: dict[str, Pod] = {}  # also those that are gone, since Events about them come late
         self._nodes: dict[str, Json] = {}
         self._figures: dict[str, ContainerFigures] = defaultdict(ContainerFigures)
         self._event_totals: dict[str, int] = {}
         self._reported: set[str] = set()
+        self._pulling_since: dict[str, float] = {}
         self._began_ns = time.time_ns()
         self._stopped = threading.Event()
 
@@ -52,8 +58,8 @@ class Observer:
 
     def start_measuring(self) -> None:
         self._read_kubelets()  # here, so that a lack of permission stops the run
-        self._repeat(1, self._count_instances)
-        self._repeat(KUBELET_SECONDS, self._read_kubelets)
+        self.background.repeat("counting instances", self._count_instances, 1, self._stopped)
+        self.background.repeat("reading the kubelets", self._read_kubelets, KUBELET_SECONDS, self._stopped)
 
     def start_measuring_resolver(self) -> None:
         """Only in our own cluster, where its figures are the run's doing and ours to read."""
@@ -65,7 +71,7 @@ class Observer:
                 self._add("metrics", figures[pod.name].rows(self._cadvisor(pod.node), wanted))
                 self._add("metrics", resolver.counter_rows(self._api, pod))
 
-        self._repeat(KUBELET_SECONDS, read_resolver, at_once=True)
+        self.background.repeat("measuring CoreDNS", read_resolver, KUBELET_SECONDS, self._stopped, at_once=True)
 
     def start_snapshots(self, services: dict[str, str]) -> None:
         """Only on our own nodes. `services` has the entity behind each Service's address."""
@@ -78,7 +84,7 @@ class Observer:
                 for table, rows in readers(node).take(pods, owners).items():
                     self._add(table, rows)
 
-        self._repeat(SNAPSHOT_SECONDS, take_snapshots)
+        self.background.repeat("listing processes", take_snapshots, SNAPSHOT_SECONDS, self._stopped)
 
     def stop(self) -> None:
         for pod in self.pods():
@@ -89,6 +95,10 @@ class Observer:
     def pods(self, entity: str | None = None) -> list[Pod]:
         """The pods that have not ended: an entity's, or all of them."""
         return [pod for pod in list(self._pods.values()) if not pod.ended and entity in (None, pod.entity)]
+
+    def is_pulling(self, pod: Pod) -> bool:
+        since = self._pulling_since.get(pod.name)
+        return since is not None and time.monotonic() - since < LONGEST_PULL_SECONDS
 
     def node_condition(self, node: str, kind: str) -> bool:
         conditions = self._nodes.get(node, {}).get("status", {}).get("conditions", [])
@@ -105,17 +115,7 @@ class Observer:
                 if not self._stopped.is_set():
                     handle(item, change == "DELETED")
 
-        threading.Thread(target=follow, name=path, daemon=True).start()
-
-    def _repeat(self, seconds: float, work: Callable[[], None], *, at_once: bool = False) -> None:
-        def repeat() -> None:
-            pause = 0 if at_once else seconds
-            while not self._stopped.wait(pause):
-                pause = seconds
-                with contextlib.suppress(MachineError):
-                    work()
-
-        threading.Thread(target=repeat, name=work.__name__, daemon=True).start()
+        self.background.start(f"watching {path.rpartition('/')[2]}", follow)
 
     def _add(self, table: str, rows: list[Json]) -> None:
         if not self._stopped.is_set():
@@ -175,6 +175,10 @@ class Observer:
         if deleted or not (row := event_row(event, self._event_totals)):
             return
         kind, _, name = row["object"].partition("/")
+        if row["reason"] == "Pulling":
+            self._pulling_since[name] = time.monotonic()
+        elif row["reason"] in ("Pulled", "Failed", "Started"):
+            self._pulling_since.pop(name, None)
         if kind == "Node":
             entity = name if name in self._reported and row["time_ns"] >= self._began_ns else None
         else:

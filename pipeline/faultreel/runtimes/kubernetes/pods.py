@@ -1,11 +1,14 @@
 """What a pod's status says."""
 
+import re
 from dataclasses import dataclass
+from datetime import datetime
 
 from faultreel.runtimes.kubernetes.api import Json
 from faultreel.runtimes.kubernetes.workloads import COMMIT, ENTITY, REVISION
 
 _PASSING = ("ContainerCreating", "PodInitializing")
+_NO_SUCH_IMAGE = re.compile(r"^InvalidImage|^ErrImageNeverPull|not found|manifest unknown|denied|unauthorized", re.I)
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,31 @@ class Pod:
     @property
     def lacks_image(self) -> bool:
         return self.trouble.startswith(("ErrImage", "ImagePull", "InvalidImage"))
+
+    @property
+    def image_does_not_exist(self) -> bool:
+        """Or not for this cluster, so that another try won't help."""
+        return self.lacks_image and bool(_NO_SUCH_IMAGE.search(self.trouble))
+
+    @property
+    def is_booting(self) -> bool:
+        """Its program runs for the first time, and is not ready yet."""
+        return bool(self.running_containers) and not (self.ready or self.restarts)
+
+    @property
+    def awaited(self) -> str:
+        """What a pod that is neither ready nor in trouble is waiting for."""
+        if self.running_containers:
+            return "its port is not open, or its probes do not pass"
+        running = (each["name"] for each in self.containers if "running" in each["state"])
+        return next((f"its init container {name} has not finished" for name in running), "no container has started")
+
+    @property
+    def boot_seconds(self) -> float:
+        """Of a ready pod: the time from the start of its containers until it was ready."""
+        ready = datetime.fromisoformat(self._condition("Ready")["lastTransitionTime"])
+        starts = (datetime.fromisoformat(each["state"]["running"]["startedAt"]) for each in self.running_containers)
+        return (ready - min(starts, default=ready)).total_seconds()
 
     def _condition(self, kind: str) -> Json:
         return next((each for each in self.raw["status"].get("conditions", []) if each["type"] == kind), {})

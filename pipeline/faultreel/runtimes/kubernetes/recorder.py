@@ -15,6 +15,7 @@ import urllib3
 
 from faultreel.errors import BadInput, MachineError
 from faultreel.paths import BUNDLED
+from faultreel.runtimes.background import Background
 from faultreel.runtimes.base import Installation, LinkShape
 from faultreel.runtimes.kubernetes import charts, image
 from faultreel.runtimes.kubernetes.api import Json
@@ -43,7 +44,7 @@ class Recorder:
         self._http = urllib3.PoolManager(retries=urllib3.Retry(2, allowed_methods=None), timeout=15)
         self._routes: dict[tuple[str, str], list[Json]] = {}
         self._stopped = threading.Event()
-        self._copier = threading.Thread(target=self._keep_copying, name="spool", daemon=True)
+        self._copier: threading.Thread | None = None
         self._aliases: dict[str, list[Json]] = defaultdict(list)
         self.callees: dict[str, str] = {}
         """The entity that each link's address leads to."""
@@ -84,14 +85,14 @@ class Recorder:
         """Hosts-file entries: they send linked calls through the proxy, and keep telemetry clear of DNS faults."""
         return [self._own_alias, *self._aliases[entity]]
 
-    def start_copying(self) -> None:
-        self._copier.start()
+    def start_copying(self, background: Background) -> None:
+        self._copier = background.repeat("copying telemetry", self._copy, COPY_SECONDS, self._stopped)
 
     def stop(self) -> None:
         """Copy the last of the spool, and close the tunnel."""
         self._stopped.set()
         with contextlib.closing(self._tunnel):
-            if self._copier.is_alive():
+            if self._copier and self._copier.is_alive():
                 self._copier.join()
                 self._copy()
 
@@ -114,11 +115,6 @@ class Recorder:
             for route in self._routes[caller, callee]
         ]
         return LinkShape(**reported[0])
-
-    def _keep_copying(self) -> None:
-        while not self._stopped.wait(COPY_SECONDS):
-            with contextlib.suppress(MachineError):  # the next round makes up for it
-                self._copy()
 
     def _copy(self) -> None:
         for name, size in self.request("127.0.0.1", SPOOL_PORT, "GET", "/sizes").items():

@@ -1,4 +1,4 @@
-"""Waiting for pods: at the start of a run, and after each change."""
+"""Waiting for pods: at the start of a run, and after each change. No limit runs while an image is being pulled."""
 
 import threading
 import time
@@ -13,7 +13,7 @@ from faultreel.runtimes.kubernetes.recorder import POD
 from faultreel.runtimes.kubernetes.waiting import wait_until
 from faultreel.runtimes.kubernetes.workloads import ENTITY, revision_of
 
-START_SECONDS = 600  # images may have to be pulled; a pod that is seen to fail ends the wait sooner
+STALL_SECONDS = 300  # with no further pod becoming ready; a pod that is seen to fail ends the wait sooner
 START_RESTARTS = 3
 UNSCHEDULABLE_SECONDS = 30
 UNREADY_SECONDS = 20
@@ -21,37 +21,79 @@ ROLL_SECONDS = 120
 ROUTING_SECONDS = 1  # kube-proxy follows a change of ready pods within this
 
 
-def await_start(observer: Observer, workloads: dict[str, Json], stopping: threading.Event) -> None:
-    began = time.monotonic()
+class StartUp:
+    """Tells a start that is only slow from one that has failed.
 
-    def obstacle() -> str:
-        if stopping.is_set():
+    Many programs crash until what they call is up, so restarts count only while no other pod is on its way.
+    """
+
+    def __init__(self, observer: Observer, workloads: dict[str, Json], stopping: threading.Event) -> None:
+        self._observer, self._workloads, self._stopping = observer, workloads, stopping
+        self._began = time.monotonic()
+        self._once_ready: set[str] = set()
+        self._excused_restarts: dict[str, int] = {}
+
+    def wait(self) -> None:
+        complaint = f"after {STALL_SECONDS} s without progress, {{}}"
+        wait_until(self.obstacle, STALL_SECONDS, complaint, progressing=self._is_progressing)
+        time.sleep(ROUTING_SECONDS)
+
+    def obstacle(self) -> str:
+        """What is still awaited. Raises for a pod that will never start."""
+        if self._stopping.is_set():
             raise MachineError("interrupted while the pods were starting")
-        unready = [pod for pod in observer.pods() if not pod.ready and (pod.entity or pod.name == POD)]
-        for pod in unready:
-            stuck = not pod.node and time.monotonic() - began > UNSCHEDULABLE_SECONDS
-            if pod.trouble and (pod.lacks_image or stuck or pod.restarts >= START_RESTARTS):
-                raise MachineError(f"the pod {pod.name} does not start ({pod.trouble}). {_advice(observer, pod)}")
-        if unready:
-            return f"the pod {unready[0].name} is not ready ({unready[0].trouble or 'its probes do not pass'})"
-        short = (entity for entity, each in workloads.items() if len(observer.pods(entity)) < each["spec"]["replicas"])
-        return next((f"the cluster made no pod for {entity}" for entity in short), "")
+        self._observer.background.check()
+        unready = [pod for pod in self._pods() if not pod.ready]
+        if any(pod.is_booting or self._observer.is_pulling(pod) for pod in unready):
+            self._excused_restarts = {pod.name: pod.restarts for pod in self._pods()}
+        if hopeless := next(filter(self._is_hopeless, unready), None):
+            raise MachineError(
+                f"the pod {hopeless.name} does not start ({hopeless.trouble}). {_advice(self._observer, hopeless)}"
+            )
+        if worst := max(unready, key=lambda pod: (bool(pod.trouble), pod.is_booting), default=None):
+            return f"the pod {worst.name} is not ready ({worst.trouble or worst.awaited}); check its settings"
+        wanted = {entity: workload["spec"]["replicas"] for entity, workload in self._workloads.items()}
+        short = (entity for entity, replicas in wanted.items() if len(self._observer.pods(entity)) < replicas)
+        return next((f"the cluster made no pod for {entity}; check its settings" for entity in short), "")
 
-    wait_until(obstacle, START_SECONDS, f"after {START_SECONDS} s, {{}}; check its settings")
-    time.sleep(ROUTING_SECONDS)
+    def _pods(self) -> list[Pod]:
+        return [pod for pod in self._observer.pods() if pod.entity or pod.name == POD]
+
+    def _is_progressing(self) -> bool:
+        newly_ready = {pod.name for pod in self._pods() if pod.ready} - self._once_ready
+        self._once_ready |= newly_ready
+        return bool(newly_ready) or any(map(self._observer.is_pulling, self._pods()))
+
+    def _is_hopeless(self, pod: Pod) -> bool:
+        unplaced = not pod.node and time.monotonic() - self._began > UNSCHEDULABLE_SECONDS
+        crashing = pod.restarts - self._excused_restarts.get(pod.name, 0) >= START_RESTARTS
+        return bool(pod.trouble) and (pod.image_does_not_exist or unplaced or crashing)
 
 
-def await_rollout(namespace: Namespace, observer: Observer, entity: str, workload: Json) -> None:
-    """Return when no pod of another revision is left, whether the new ones are ready or failing."""
-    revision, replicas, began = revision_of(workload), workload["spec"]["replicas"], time.monotonic()
+def await_rollout(namespace: Namespace, observer: Observer, entity: str, workload: Json, boot_seconds: float) -> None:
+    """Return when no pod of another revision is left, whether the new ones are ready or failing.
+
+    `boot_seconds` is how long the entity took to become ready at the start of the run.
+    """
+    revision, replicas = revision_of(workload), workload["spec"]["replicas"]
+    patience = max(UNREADY_SECONDS, 1.5 * boot_seconds)
+    unready_since = time.monotonic()
 
     def new() -> list[Pod]:
         return [pod for pod in observer.pods(entity) if pod.revision == revision and not pod.draining]
 
+    def pulling() -> bool:
+        return any(map(observer.is_pulling, new()))
+
     def starting() -> str:
+        nonlocal unready_since
         pods = new()
-        failing = any(pod.trouble for pod in pods) or (pods and time.monotonic() - began > UNREADY_SECONDS)
-        return "" if failing or sum(pod.ready for pod in pods) >= replicas else "no new pod has started"
+        if pulling() and not any(pod.lacks_image for pod in pods):
+            unready_since = time.monotonic()
+        # A registry may fail once, and the kubelet tries again within the patience.
+        failing = any(pod.trouble and (pod.image_does_not_exist or not pod.lacks_image) for pod in pods)
+        overdue = pods and time.monotonic() - unready_since > patience
+        return "" if failing or overdue or sum(pod.ready for pod in pods) >= replicas else "no new pod has started"
 
     def surplus() -> str:
         wanted = {pod.name for pod in new()[:replicas]}
@@ -62,12 +104,12 @@ def await_rollout(namespace: Namespace, observer: Observer, entity: str, workloa
             if pod.revision != revision and not pod.ready:
                 namespace.api.delete(f"{namespace.path}/pods/{pod.name}")
     complaint = f"the rollout of {entity} did not finish: {{}}"
-    wait_until(starting, ROLL_SECONDS, complaint)
+    wait_until(starting, ROLL_SECONDS + patience, complaint, progressing=pulling)
     if not all(pod.ready for pod in new()):
         _retire_other_revisions(namespace, entity, revision)
     elif not surplus():
         time.sleep(ROUTING_SECONDS)
-    wait_until(surplus, ROLL_SECONDS, complaint)
+    wait_until(surplus, ROLL_SECONDS, complaint, progressing=pulling)
 
 
 def _retire_other_revisions(namespace: Namespace, entity: str, revision: str) -> None:

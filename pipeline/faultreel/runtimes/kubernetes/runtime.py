@@ -3,19 +3,26 @@
 import contextlib
 import secrets
 import sys
+import tempfile
 import time
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+import psutil
+
 from faultreel.errors import BadInput, MachineError
+from faultreel.history.repository import Repository
 from faultreel.runtimes import programs
-from faultreel.runtimes.base import Installation, Instance, LinkShape, Runtime
-from faultreel.runtimes.kubernetes import charts, cluster, image, workloads
+from faultreel.runtimes.base import Cluster, Installation, Instance, LinkShape, Runtime
+from faultreel.runtimes.kubernetes import charts, docker, image, provisioning, workloads
+from faultreel.runtimes.kubernetes import cluster as own_cluster
 from faultreel.runtimes.kubernetes.api import Api, Json
 from faultreel.runtimes.kubernetes.namespace import Namespace, remove_namespace
 from faultreel.runtimes.kubernetes.observer import Observer
 from faultreel.runtimes.kubernetes.pods import Pod
 from faultreel.runtimes.kubernetes.recorder import Recorder
-from faultreel.runtimes.kubernetes.rollouts import await_rollout, await_start
+from faultreel.runtimes.kubernetes.rollouts import StartUp, await_rollout
 from faultreel.runtimes.leftovers import Undo
 from faultreel.spec.fields import suggestion
 from faultreel.spec.needs import CLUSTER_WIDE
@@ -23,6 +30,8 @@ from faultreel.spec.settings import Settings
 from faultreel.spec.target import Target
 
 FLUSH_SECONDS = 1.5
+CORES_FOR_TWO = 4
+SHOP_MIB = 1200  # what the bundled shop uses. Its pods request less, so that they fit the small node
 
 
 class KubernetesRuntime(Runtime):
@@ -36,29 +45,59 @@ class KubernetesRuntime(Runtime):
         self._paused: set[tuple[str, int]] = set()
 
     @classmethod
-    def prepare(cls, target: Target) -> None:
+    def download(cls, target: Target) -> None:
         programs.program("kind")
         image.download()
         if target.chart and target.chart.repository:
             charts.download(target.chart)
 
     @classmethod
-    def diagnose(cls) -> list[tuple[str, bool, str]]:
+    def prepare(cls, target: Target, cluster: Cluster | None = None) -> None:
+        if cluster and cluster.context:  # it pulls for itself, and needs no Docker here
+            if target.builds:
+                raise BadInput(f"{target.name} builds images, which only Faultreel's cluster is given; drop --context")
+            return
+        _require_room(target)
+        cls.download(target)
+        docker.pull(own_cluster.node_image())
+        with _first_commit(target) as application, own_cluster.hold("images", alone=True):
+            provisioning.provide_images(application)
+
+    @classmethod
+    def has_room_for_two(cls, target: Target, cluster: Cluster) -> bool:
+        if cluster.context:
+            return True
+        engine = docker.engine()
+        free_mib = min(engine.memory_mib - own_cluster.OWN_USE_MIB, psutil.virtual_memory().available >> 20)
+        return engine.cores >= CORES_FOR_TWO and free_mib >= 2 * _requested_mib(target)
+
+    @classmethod
+    def diagnose(cls, target: Target) -> list[tuple[str, bool, str]]:
         try:
-            docker = True, f"{cluster.docker_memory_mib():,} MiB of memory"
+            engine = _require_room(target)
+            found = True, f"{engine.cores} cores, {engine.memory_mib:,} MiB of memory"
         except MachineError as error:
-            docker = False, str(error)
+            found = False, str(error)
         prepared = programs.is_installed(programs.prefix_of("cluster")) and image.is_downloaded()
-        found = "downloaded" if prepared else "run `faultreel prepare --runtime kind`"
-        return [("Docker", *docker), ("kind, helm and the image's contents", prepared, found)]
+        state = "downloaded" if prepared else "run `faultreel prepare --runtime kind`"
+        return [("Docker", *found), ("kind, helm and the image's contents", prepared, state)]
 
     def start(self) -> None:
         installation, api = self.installation, self._connect()
         self.namespace = Namespace(api, f"{installation.target.name[:40]}-{secrets.token_hex(3)}")
-        self._application = charts.Application(installation, self.namespace.name, api.get("/version")["gitVersion"])
+        self._application = charts.Application(
+            installation.target,
+            installation.repository,
+            self.namespace.name,
+            api.get("/version")["gitVersion"],
+            in_our_cluster=not installation.cluster.context,
+            presses_nodes="nodes" in installation.needs,
+        )
         objects = self._application.at(installation.repository.base)
         for each in objects:
             self.namespace.path_of(each)
+        if not installation.cluster.context:
+            self._load_images(objects)
         entities = workloads.by_entity(objects, workloads.KINDS, installation.target.name)
         self._create_namespace()
         self._recorder = Recorder(self.namespace, installation)
@@ -69,8 +108,9 @@ class KubernetesRuntime(Runtime):
         others = [each for each in objects if each["kind"] not in workloads.KINDS]
         applied = self.namespace.apply([*others, *wanted.values()])
         self._services = workloads.by_entity(applied, ("Service",), installation.target.name)
-        await_start(self.observer, wanted, installation.stopping)
-        self._recorder.start_copying()
+        StartUp(self.observer, wanted, installation.stopping).wait()
+        self._boot_seconds = {pod.entity: pod.boot_seconds for pod in self.observer.pods() if pod.ready}
+        self._recorder.start_copying(self.background)
         self._teardown.callback(time.sleep, FLUSH_SECONDS)  # for the exporters' last batches
         self.observer.start_measuring()
         if not installation.cluster.context:
@@ -96,7 +136,7 @@ class KubernetesRuntime(Runtime):
         used = str(workload["spec"]["template"]["spec"])
         maps = [each for each in self._application.at(self.pins[entity]) if each["kind"] == "ConfigMap"]
         self.namespace.apply([*(each for each in maps if repr(each["metadata"]["name"]) in used), workload])
-        await_rollout(self.namespace, self.observer, entity, workload)
+        await_rollout(self.namespace, self.observer, entity, workload, self._boot_seconds.get(entity, 0))
 
     def instances(self, entity: str) -> list[Instance]:
         return [
@@ -123,9 +163,9 @@ class KubernetesRuntime(Runtime):
         return self._recorder.shape_link(caller, callee, shape)
 
     def request(self, entity: str, method: str, path: str, body: Any = None, port: int | None = None) -> Any:
-        host, first_port = self._address(entity)
+        host, main_port = self._address(entity)
         try:
-            return self._recorder.request(host, port or first_port, method, path, body)
+            return self._recorder.request(host, port or main_port, method, path, body)
         except MachineError as error:
             raise MachineError(f"{entity}: {error}") from None
 
@@ -137,11 +177,17 @@ class KubernetesRuntime(Runtime):
                 f"the cluster {choices.context}; add --allow-cluster-faults if it may be harmed"
             )
         self._teardown.enter_context(
-            cluster.hold(f"use {choices.context}", alone=bool(reach), stopping=self.installation.stopping)
+            own_cluster.hold(f"use {choices.context}", alone=bool(reach), stopping=self.installation.stopping)
         )
         if choices.context:
-            return cluster.connect(choices.context)
-        return cluster.ensure_cluster(small_resolver="dns" in reach)
+            return own_cluster.connect(choices.context)
+        return own_cluster.ensure_cluster(small_resolver="dns" in reach)
+
+    def _load_images(self, objects: list[Json]) -> None:
+        with own_cluster.hold("images", alone=True, stopping=self.installation.stopping):
+            images = provisioning.provide_images(self._application, self.installation.rollouts)
+        own_cluster.load_images(self.namespace.api, images, small_node_too=self._application.presses_nodes)
+        self.images = provisioning.by_container(objects, images)
 
     def _create_namespace(self) -> None:
         choices, name = self.installation.cluster, self.namespace.name
@@ -166,23 +212,22 @@ class KubernetesRuntime(Runtime):
         target = self.installation.target
         kinds = target.entities if target.chart else {entity: self.settings(entity).kind for entity in entities}
         owners = {workload["metadata"]["name"]: entity for entity, workload in entities.items()}
-        self.observer = Observer(self.namespace, self.installation.spool, kinds, owners)
+        self.observer = Observer(self.namespace, self.installation.spool, kinds, owners, self.background)
         self._teardown.callback(self.observer.stop)
         self.observer.start()
 
     def _wanted(self, entity: str) -> Json:
         commit = self.pins[entity]
-        known = workloads.by_entity(self._application.at(commit), workloads.KINDS, self.installation.target.name)
-        if entity not in known:
-            raise BadInput(f"the chart has no Deployment or StatefulSet for '{entity}'; {suggestion(entity, known)}")
-        return workloads.fitted(known[entity], entity, commit, self.overrides[entity], self._recorder.aliases(entity))
+        workload = self._application.workload(entity, commit)
+        return workloads.fitted(workload, entity, commit, self.overrides[entity], self._recorder.aliases(entity))
 
     def _address(self, entity: str) -> tuple[str, int]:
-        """Its Service's first port, and its address where it has one, which a DNS fault leaves alone."""
+        """Its Service's main port, and its address where it has one, which a DNS fault leaves alone."""
         if entity not in self._services:
             raise BadInput(f"the chart has no Service for '{entity}'; {suggestion(entity, self._services)}")
         name, spec = self._services[entity]["metadata"]["name"], self._services[entity]["spec"]
-        return name if spec.get("clusterIP", "None") == "None" else spec["clusterIP"], spec["ports"][0]["port"]
+        host = name if spec.get("clusterIP", "None") == "None" else spec["clusterIP"]
+        return host, workloads.serving_port(spec["ports"])["port"]
 
     def _signal(self, entity: str, signal: str) -> list[Pod]:
         running = [pod for pod in self.observer.pods(entity) if pod.running_containers and not pod.draining]
@@ -193,3 +238,24 @@ class KubernetesRuntime(Runtime):
                     f"the image of {entity} has no shell to send signals from; use a delete-pod or link fault"
                 )
         return running
+
+
+def _require_room(target: Target) -> docker.Engine:
+    """Docker is checked before anything is downloaded, and the target's memory before any image is."""
+    engine = own_cluster.suitable_engine()
+    engine.require_memory(own_cluster.OWN_USE_MIB + _requested_mib(target), f"a cluster with {target.name} in it")
+    return engine
+
+
+def _requested_mib(target: Target) -> int:
+    if not target.chart:
+        return SHOP_MIB
+    with _first_commit(target) as application:
+        objects = application.at(application.repository.base)
+    return sum(workloads.requested_mib(each) for each in objects if each["kind"] in workloads.KINDS)
+
+
+@contextlib.contextmanager
+def _first_commit(target: Target) -> Iterator[charts.Application]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield charts.Application(target, Repository.create(Path(folder), target.source_folder, 0, target.setup))

@@ -2,6 +2,8 @@
 
 import copy
 import hashlib
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import orjson
@@ -14,6 +16,9 @@ from faultreel.spec.settings import Probe, Settings
 KINDS = ("Deployment", "StatefulSet")
 ENTITY, COMMIT, REVISION = "faultreel/entity", "faultreel/commit", "faultreel/revision"
 OTLP_ENDPOINT = "http://otlp-recorder:4318"
+DRAIN_SECONDS = 2  # until every node has stopped sending new connections to a pod
+_UNSTATED_MIB = 128
+_SIDE_PORT = re.compile(r"metric|prom|admin|debug|pprof|jmx|monitor|health", re.IGNORECASE)
 
 
 def by_entity(objects: list[Json], kinds: tuple[str, ...], release: str) -> dict[str, Json]:
@@ -21,9 +26,56 @@ def by_entity(objects: list[Json], kinds: tuple[str, ...], release: str) -> dict
     return {each["metadata"]["name"].removeprefix(f"{release}-"): each for each in objects if each["kind"] in kinds}
 
 
+def containers_in(part: Any) -> Iterator[Json]:
+    """Every container of an object of any kind, init containers too."""
+    for key, value in part.items() if isinstance(part, dict) else ():
+        if key in ("containers", "initContainers") and isinstance(value, list):
+            yield from (each for each in value if each.get("image"))
+        else:
+            yield from containers_in(value)
+
+
+def requested_mib(workload: Json) -> int:
+    """The memory that the scheduler sets aside: each container's request, or else its limit."""
+
+    def mib(container: Json) -> int:
+        resources = container.get("resources") or {}
+        stated = ((resources.get("limits") or {}) | (resources.get("requests") or {})).get("memory")
+        return int(parse_quantity(stated)) >> 20 if stated else _UNSTATED_MIB
+
+    spec = workload["spec"]
+    return int(spec.get("replicas", 1)) * sum(map(mib, spec["template"]["spec"]["containers"]))
+
+
+def serving_port(ports: list[Json]) -> Json:
+    """Of a Service's or a container's ports, the first that is not for metrics or the like."""
+    return min(ports, key=lambda port: bool(_SIDE_PORT.search(port.get("name") or "")))
+
+
+def make_rollouts_safe(workload: Json, service: Json) -> None:
+    """Where the chart doesn't see to it, a pod takes calls only once it listens, and listens until they have stopped.
+
+    Otherwise every deploy would be an outage. The probe ends at its first success, so it hides no later fault.
+    """
+    container = main_container(workload)
+    ports = [port for port in service["spec"].get("ports") or [] if port.get("protocol", "TCP") == "TCP"]
+    if ports and not (container.get("startupProbe") or container.get("readinessProbe")):
+        port = serving_port(ports)
+        number = _port_number(workload, port.get("targetPort") or port["port"])
+        container["startupProbe"] = {"tcpSocket": {"port": number}, "periodSeconds": 1, "failureThreshold": 3600}
+    lifecycle = _part(container, "lifecycle")
+    lifecycle["preStop"] = lifecycle.get("preStop") or {"sleep": {"seconds": DRAIN_SECONDS}}
+
+
+def _port_number(workload: Json, target: int | str) -> int | str:
+    """A probe knows only the names of its own container's ports, and a Service those of the whole pod."""
+    ports = (port for container in containers_in(workload) for port in container.get("ports") or [])
+    return next((int(port["containerPort"]) for port in ports if port.get("name") == target), target)
+
+
 def settings_of(workload: Json) -> Settings:
     """What a chart gives a workload, in the terms of a deploy file."""
-    return Settings.model_construct(replicas=workload["spec"]["replicas"], **env_and_limits(_main_container(workload)))
+    return Settings.model_construct(replicas=workload["spec"]["replicas"], **env_and_limits(main_container(workload)))
 
 
 def env_and_limits(container: Json) -> Json:
@@ -38,7 +90,7 @@ def env_and_limits(container: Json) -> Json:
 def fitted(workload: Json, entity: str, commit: str, overrides: dict[str, Any], aliases: list[Json]) -> Json:
     """A copy of the workload as the run wants it. Its revision changes whenever its pods must."""
     workload = copy.deepcopy(workload)
-    template, container = workload["spec"]["template"], _main_container(workload)
+    template, container = workload["spec"]["template"], main_container(workload)
     workload["spec"]["replicas"] = overrides.get("replicas", workload["spec"].get("replicas", 1))
     _set_environment(container, _telemetry_environment(container, entity, commit) | overrides.get("env", {}))
     _set_limits(container, overrides)
@@ -65,7 +117,7 @@ def _part(parent: Json, key: str) -> Json:
     return part
 
 
-def _main_container(workload: Json) -> Json:
+def main_container(workload: Json) -> Json:
     container: Json = workload["spec"]["template"]["spec"]["containers"][0]
     return container
 
@@ -103,7 +155,7 @@ def probe_of(probe: Probe, container: Json, entity: str) -> Json:
     if not container.get("ports"):
         raise BadInput(f"{entity} declares no port to probe; choose another entity")
     return {
-        "httpGet": {"path": probe.path, "port": container["ports"][0]["containerPort"]},
+        "httpGet": {"path": probe.path, "port": serving_port(container["ports"])["containerPort"]},
         "periodSeconds": max(1, round(probe.period)),
         "timeoutSeconds": max(1, round(probe.timeout)),
         "failureThreshold": probe.failures,

@@ -44,11 +44,11 @@ class LocalRuntime(Runtime):
         self._proxy: dict[str, Any] = {"links": {}}
 
     @classmethod
-    def prepare(cls, target: Target) -> None:
+    def download(cls, target: Target) -> None:
         program("postgres")
 
     @classmethod
-    def diagnose(cls) -> list[tuple[str, bool, str]]:
+    def diagnose(cls, target: Target) -> list[tuple[str, bool, str]]:
         ready = is_installed(prefix_of("stores"))
         return [("PostgreSQL and Valkey", True, "installed" if ready else "will be downloaded by the first run")]
 

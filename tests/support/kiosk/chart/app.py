@@ -21,7 +21,7 @@ tracer, logger = traces.get_tracer("kiosk"), logs.get_logger("kiosk")
 
 async def ticket(request: web.Request) -> web.Response:
     with tracer.start_as_current_span("GET /ticket", propagate.extract(request.headers), trace.SpanKind.SERVER):
-        await asyncio.sleep(int(os.environ["SPOOL_MS"]) / 1000)
+        await asyncio.sleep(int(os.environ["WORK_MS"]) / 1000)
         if host := os.environ.get("NEXT"):
             await call(host)
         logger.emit(body="handled a ticket", severity_text=logging.getLevelName(logging.INFO))

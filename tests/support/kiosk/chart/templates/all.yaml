@@ -10,7 +10,7 @@ kind: Service
 metadata: {name: {{ $.Release.Name }}-{{ $name }}}
 spec:
   selector: {role: {{ $name }}}
-  ports: [{port: 80, targetPort: 8000}]
+  ports: [{name: metrics, port: 9000}, {name: web, port: 80, targetPort: web}]
 ---
 apiVersion: apps/v1
 kind: {{ $service.kind | default "Deployment" }}
@@ -27,15 +27,18 @@ spec:
       containers:
         - name: app
           image: {{ $service.image | default $.Values.image }}
+          {{- if not $service.language }}
           command: [python3, /app/app.py]
+          {{- end }}
           env:
-            - {name: SPOOL_MS, value: "{{ $service.spoolMs | default 1 }}"}
+            - {name: WORK_MS, value: "1"}
             {{- with $service.calls }}
             - {name: NEXT, value: {{ $.Release.Name }}-{{ . }}}
             {{- end }}
-          ports: [{containerPort: 8000}]
-          readinessProbe: {tcpSocket: {port: 8000}, periodSeconds: 1}
-          lifecycle: {preStop: {sleep: {seconds: 2}}}
+          ports: [{name: metrics, containerPort: 9000}, {name: web, containerPort: 8000}]
+          {{- with $service.memory }}
+          resources: {limits: {memory: {{ . }}}}
+          {{- end }}
           volumeMounts: [{name: app, mountPath: /app}]
       volumes: [{name: app, configMap: {name: {{ $.Release.Name }}-app}}]
 {{- end }}
