@@ -110,3 +110,14 @@ def test_a_service_that_cannot_start_is_named(faultreel, tmp_path):
     assert "cart exited as it started: no carts today" in errors
     assert "Traceback" not in errors
     assert (process.returncode, list(tmp_path.glob("recorded/*/*"))) == (3, [])
+
+
+def test_a_run_that_was_suspended_stops_and_says_so(faultreel):
+    process = faultreel("record", "idle.yaml", "--no-control")
+    children = children_in_the_baseline(process)
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(4)
+    process.send_signal(signal.SIGCONT)
+    errors = process.communicate(timeout=40)[1]
+    assert "the run stood still for" in errors and "Traceback" not in errors
+    assert (process.returncode, survivors(children)) == (3, [])

@@ -45,7 +45,7 @@ def fault(manifest):
 
 def test_a_sound_recording_passes_every_gate_and_says_that_it_was_thinned(recording):
     verdict = verify(recording)
-    assert sum(gate.status == "passed" for gate in verdict.gates) == 10
+    assert sum(gate.status == "passed" for gate in verdict.gates) == 11
     assert verdict.verified and recording.verified
     assert "date from before" in verdict.notes[0]
 
@@ -101,6 +101,23 @@ def test_a_culprit_that_does_nothing(recording):
 def test_an_injection_that_was_not_confirmed(recording):
     idle = with_manifest(recording, lambda manifest: setattr(fault(manifest), "took_effect", False))
     assert "deploy fault on payment did not take effect" in detail_of_failure(cause_gates.fault_took_effect(idle))
+
+
+def test_an_injector_that_never_reported_is_not_taken_to_have_worked(recording):
+    silent = with_manifest(recording, lambda manifest: setattr(fault(manifest), "took_effect", None))
+    assert "did not take effect" in detail_of_failure(cause_gates.fault_took_effect(silent))
+
+
+def test_a_change_that_only_one_run_had(recording):
+    def fail_one(manifest):
+        next(action for action in manifest.runs["control"].actions if action.role == "change").took_effect = False
+
+    assert "in the control run" in failures(with_manifest(recording, fail_one))["background_ran"]
+
+
+def test_a_gap_in_the_observations_is_noted(recording):
+    gappy = with_manifest(recording, lambda manifest: manifest.runs["control"].gaps.append("a scrape failed"))
+    assert "In the control run, a scrape failed." in verify(gappy).notes
 
 
 def test_damage_that_pages_nobody(recording):

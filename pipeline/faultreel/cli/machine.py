@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from faultreel.cli.common import TARGET_HELP, AsJson, RuntimeOption, print_json
+from faultreel.errors import MachineError
 
 TargetOption = Annotated[str, typer.Option(help=TARGET_HELP)]
 
@@ -57,8 +58,11 @@ def clean(
 
         if delete_cluster():
             removed.append("the kind cluster")
-    removed += sweep()
+    undone, failures = sweep()
+    removed += undone
     if as_json:
         print_json({"cleaned": removed})
-    else:
+    elif removed or not failures:
         print("\n".join(f"Cleaned up {what}" for what in removed) or "Nothing was left behind")
+    if failures:
+        raise MachineError("; ".join(failures))

@@ -1,4 +1,4 @@
-"""The command that runs a recording again on a cluster."""
+"""The command that runs a recording again."""
 
 import threading
 from pathlib import Path
@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from faultreel.cli.common import INTERRUPTED, AsJson, RecordingName, print_json
-from faultreel.errors import FaultreelError
+from faultreel.errors import BadInput, FaultreelError
 
 
 def replay(
     name: RecordingName,
+    runtime: Annotated[str, typer.Option(metavar="NAME", help="kind, or local.")] = "kind",
     keep: Annotated[
         bool, typer.Option("--keep", help="Leave the broken system up until the next run or clean.")
     ] = False,
@@ -23,18 +24,23 @@ def replay(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run a recording again in kind, and compare origin, edges, victims and alert. It runs the recording's code."""
+    """Run a recording again, and compare origin, edges, victims and alert. It runs the recording's code."""
     from faultreel.cli.display import watching
     from faultreel.recording.store import find_recording
     from faultreel.run.progress import Progress
+    from faultreel.run.recorder import Conditions
     from faultreel.runtimes.base import Cluster
+    from faultreel.spec.needs import known_runtime
     from faultreel.workflows import replay as workflow
 
-    original, cluster = find_recording(name), Cluster(context, allow_cluster_faults, keep)
+    if (runtime := known_runtime(runtime)) != "kind" and (context or keep):
+        raise BadInput("--context and --keep are for a cluster; use them with --runtime kind")
+    original = find_recording(name)
+    conditions = Conditions(runtime=runtime, out=out, cluster=Cluster(context, allow_cluster_faults, keep))
     stopping, watched = threading.Event(), list[Progress]()
     try:
         with watching(watched, stopping):
-            comparison = workflow.replay(original, out, cluster, without_faults, stopping, watched)
+            comparison = workflow.replay(original, conditions, without_faults, stopping, watched)
     except FaultreelError as error:
         if stopping.is_set():
             error.exit_code = INTERRUPTED

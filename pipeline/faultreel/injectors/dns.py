@@ -6,7 +6,6 @@ CoreDNS waits two seconds for each lost one before it tries another.
 
 import re
 
-from faultreel.errors import MachineError
 from faultreel.injectors.base import Injector
 from faultreel.runtimes.kubernetes import cluster, resolver
 from faultreel.runtimes.kubernetes.api import Api
@@ -49,11 +48,7 @@ class DnsInjector(Injector[Dns]):
         upstreams = " ".join(["127.0.0.1:5302"] * lost + ["127.0.0.1:5301"] * (10 - lost))
         context = self.runtime.installation.cluster.context
         self._undo = Undo("a change to CoreDNS", restore_dns, context=context, namespace=namespace)
-        try:
-            _reconfigure(api, _corefile(api) + _BLOCKS.format(namespace=namespace, upstreams=upstreams), namespace)
-        except MachineError:
-            self.revert()
-            raise
+        _reconfigure(api, _corefile(api) + _BLOCKS.format(namespace=namespace, upstreams=upstreams), namespace)
 
     def in_effect(self) -> bool:
         return self.runtime.namespace.name in _marks(self.runtime.namespace.api)

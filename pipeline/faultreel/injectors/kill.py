@@ -1,10 +1,8 @@
 """Keep an entity down by killing it whenever it comes back."""
 
-import contextlib
 import threading
 import time
 
-from faultreel.errors import MachineError
 from faultreel.injectors.base import Injector
 from faultreel.spec.actions import Kill
 
@@ -17,8 +15,9 @@ class KillInjector(Injector[Kill]):
     def inject(self) -> None:
         self._spared = threading.Event()
         self.runtime.kill(self.action.service)
-        self._killer = threading.Thread(target=self._keep_down, daemon=True)
-        self._killer.start()
+        self._killer = self.runtime.background.repeat(
+            f"keeping {self.action.service} down", self._kill_if_up, 0.1, until=self._spared
+        )
         self._wait_until(down=True, seconds=5)
 
     def in_effect(self) -> bool:
@@ -29,11 +28,9 @@ class KillInjector(Injector[Kill]):
         self._killer.join()
         self._wait_until(down=False, seconds=RESTART_SECONDS)
 
-    def _keep_down(self) -> None:
-        while not self._spared.wait(0.1):
-            with contextlib.suppress(MachineError):
-                if not self.in_effect():
-                    self.runtime.kill(self.action.service)
+    def _kill_if_up(self) -> None:
+        if not self.in_effect():
+            self.runtime.kill(self.action.service)
 
     def _wait_until(self, down: bool, seconds: float) -> None:
         deadline = time.monotonic() + seconds

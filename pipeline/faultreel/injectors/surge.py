@@ -22,13 +22,8 @@ class SurgeInjector(Injector[Surge]):
         if not (locustfile.is_relative_to(source) and locustfile.is_file()):
             raise BadInput(f"the source has no {locustfile.name}; add it with a 'setup' patch")
         self._answered = threading.Event()
-        load = LoadGenerator(locustfile, self._note)
-        try:
-            load.wait_until_ready()
-        except BadInput:
-            load.stop()
-            raise
-        self._load = load
+        self._load = load = LoadGenerator(locustfile, self._note)
+        load.wait_until_ready()
         # With the run's own seed, the crowd would repeat the first visits of the usual load.
         load.begin(self.runtime.front_door, Load(rate=self.action.rate), MAX_SURGE_SECONDS, installation.seed + 1)
         self._answered.wait(FIRST_ANSWER_SECONDS)

@@ -12,6 +12,7 @@ from typing import Any
 
 from faultreel.errors import BadInput
 from faultreel.recording.manifest import Pace
+from faultreel.runtimes.background import Background
 from faultreel.runtimes.local.spawner import clean_environment
 from faultreel.spec.scenario import Load
 
@@ -37,8 +38,8 @@ class LoadGenerator:
             text=True,
             start_new_session=True,
         )
-        self._reader = threading.Thread(target=self._read, daemon=True)
-        self._reader.start()
+        self._background = Background()
+        self._reader = self._background.start("recording the load's requests", self._read)
 
     def wait_until_ready(self) -> None:
         self._ready.wait()
@@ -54,6 +55,7 @@ class LoadGenerator:
 
     def check(self) -> None:
         """Raise if the driver has failed."""
+        self._background.check()
         if self._process.poll():
             self._errors.seek(0)
             reason = (self._errors.read().strip().splitlines() or ["it printed nothing"])[-1]

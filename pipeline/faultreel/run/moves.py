@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-from faultreel.errors import FaultreelError, MachineError
+from faultreel.errors import MachineError, describe
 from faultreel.recording.manifest import Action
 from faultreel.run.timeline import Timeline
 from faultreel.runtimes.base import Runtime
@@ -27,8 +27,8 @@ def make_move(move: Move, runtime: Runtime, timeline: Timeline, pid: int | None 
         elif not timeline.roll_back(move.service):
             raise MachineError(f"{move.service} has had no rollout to undo")
         done.took_effect = True
-    except FaultreelError as error:
-        done.took_effect, done.detail = False, str(error)
+    except Exception as error:
+        done.took_effect, done.detail = False, describe(error)
     done.finished_ns = time.time_ns()
 
 

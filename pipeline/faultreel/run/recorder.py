@@ -11,15 +11,16 @@ from importlib.metadata import version
 from pathlib import Path
 
 from faultreel.capture.spool import Spool
-from faultreel.errors import MachineError
+from faultreel.errors import MachineError, describe
 from faultreel.history.plan import Branch, History, build_history
 from faultreel.recording.manifest import Manifest, RunInfo
 from faultreel.recording.store import Recording, write_manifest
 from faultreel.run.folder import new_folder, salvage, seal, spool_folder
+from faultreel.run.machine_watch import NO_IDLE
 from faultreel.run.progress import Progress
 from faultreel.run.take import Interrupted, Take
 from faultreel.runtimes.base import Cluster, Installation, Rollout
-from faultreel.runtimes.leftovers import Undo, remove_folder, sweep
+from faultreel.runtimes.leftovers import Undo, remove_folder, sweep_before_run
 from faultreel.runtimes.programs import PACKAGES
 from faultreel.runtimes.registry import runtime_class
 from faultreel.spec.actions import Link, Surge
@@ -27,8 +28,6 @@ from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.scenario import Scenario
 from faultreel.spec.target import Target
 
-NO_IDLE = 0.97
-"""The share of all cores in use past which two runs side by side disturb each other."""
 SETTLE_SECONDS = 16
 """The least that a branch goes on for after its moves."""
 
@@ -80,7 +79,7 @@ class Recorder:
     """Each take adds its progress here."""
 
     def record(self) -> Recording:
-        sweep()
+        sweep_before_run()
         runtime_class(self.conditions.runtime).prepare(self.target, self.conditions.cluster)
         with contextlib.ExitStack() as held:
             scratch = tempfile.mkdtemp(prefix="src-")
@@ -97,14 +96,24 @@ class Recorder:
             except Interrupted:
                 self._manifest.problems.append("the run was interrupted")
             except Exception as error:
-                self._manifest.problems.append(f"the run failed: {error}")
+                self._manifest.problems.append(f"the run failed: {describe(error)}")
                 raise
             finally:
-                seal(self._folder, self._manifest)
-                unfinished.forget()
+                self._seal(unfinished)
         if not self._folder.exists():
             raise MachineError("interrupted before anything was recorded")
         return Recording.open(self._folder)
+
+    def _seal(self, unfinished: Undo) -> None:
+        try:
+            seal(self._folder, self._manifest)
+        except OSError as error:
+            unfinished.abandon()
+            raise MachineError(
+                f"could not write the tables of {self._folder}: {describe(error)}. Make room and run "
+                "`faultreel clean`, which writes them, or delete that folder"
+            ) from None
+        unfinished.forget()
 
     def _perform_all(self) -> None:
         runtime = runtime_class(self.conditions.runtime)

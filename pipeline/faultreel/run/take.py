@@ -8,11 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-import psutil
-
 from faultreel.history.plan import Branch
 from faultreel.load.generator import LoadGenerator, Requests
 from faultreel.recording.manifest import RunInfo, Window
+from faultreel.run.machine_watch import MachineWatch
 from faultreel.run.moves import make_move
 from faultreel.run.progress import Progress
 from faultreel.run.timeline import Timeline
@@ -54,7 +53,9 @@ class Take:
             self._responders = held.enter_context(ThreadPoolExecutor())
             held.callback(setattr, self.progress, "stage", "stopping")
             together.wait()
+            held.callback(self._cut_short_the_last_phase)
             self._go_through_phases(load, timeline, on_phase, keep)
+        self.runtime.background.check()  # an action may fail as it is being undone
 
     def respond(self, move: Move, pid: int | None = None) -> None:
         """Begin a move while the phases run. A rollout goes on after this returns."""
@@ -69,7 +70,7 @@ class Take:
         self.progress.began = began
         load.begin(self.runtime.front_door, self.scenario.load, ends["recovery"], self.runtime.installation.seed)
         timeline.begin(onset=began + ends["baseline"])
-        busy = []
+        machine = MachineWatch(self.runtime.installation.spool.folder)
         for phase, end in ends.items():
             window = Window(start_ns=began_ns + round((end - lengths[phase]) * 1e9), end_ns=began_ns + round(end * 1e9))
             self.info.phases[phase], self.progress.stage = window, phase
@@ -79,17 +80,20 @@ class Take:
             elif phase == "recovery" and not keep:
                 timeline.revert_faults()
             on_phase()
-            before = _cpu_ticks()
             while (left := began + end - time.monotonic()) > 0:
+                machine.check()
                 load.check()
                 self.runtime.background.check()
                 if self.runtime.installation.stopping.wait(min(left, 0.5)):
-                    window.end_ns = time.time_ns()
                     raise Interrupted
-            after = _cpu_ticks()
-            busy.append((after[0] - before[0]) / max(after[1] - before[1], 1e-9))
-        self.info.machine_busy = round(max(busy[1:3]), 3)  # in the baseline and the incident
+            machine.check()
+            machine.end_phase(phase, lengths[phase])
+        self.info.machine_busy = round(max(machine.busy["baseline"], machine.busy["incident"]), 3)
         self.info.gaps = self.runtime.background.gaps
+
+    def _cut_short_the_last_phase(self) -> None:
+        for window in self.info.phases.values():
+            window.end_ns = max(window.start_ns, min(window.end_ns, time.time_ns()))
 
     def _note_requests(self, requests: Requests) -> None:
         self.runtime.installation.spool.add_rows("requests", requests)
@@ -98,9 +102,3 @@ class Take:
     def _stop_load(self, load: LoadGenerator) -> None:
         load.stop()
         self.info.pace = load.pace
-
-
-def _cpu_ticks() -> tuple[float, float]:
-    """Busy and total CPU time. Work at low priority gives way to the run, and so counts as idle."""
-    times = psutil.cpu_times()
-    return sum(times) - times.idle - times.nice - getattr(times, "iowait", 0), sum(times)

@@ -1,11 +1,13 @@
 """Does a scenario's actions on time, each in a thread of its own so that a slow rollout delays no other."""
 
+import contextlib
 import threading
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from faultreel.errors import FaultreelError
+from faultreel.errors import describe
 from faultreel.history.plan import Branch
 from faultreel.injectors.base import Injector, injector_for
 from faultreel.recording.manifest import Action
@@ -22,10 +24,14 @@ class _Step:
     """Set when the action should end, or not begin."""
     begun: bool = False
 
+    def __str__(self) -> str:
+        return f"the {self.injector.action.kind} {self.role} on {self.injector.action.service}"
+
 
 class Timeline:
     def __init__(self, scenario: Scenario, branch: Branch, runtime: Runtime) -> None:
         self.actions: list[Action] = []
+        self._background = runtime.background
         self._steps = []
         self._threads: list[threading.Thread] = []
         self._leave = self._ending = False
@@ -39,11 +45,7 @@ class Timeline:
 
     def begin(self, onset: float) -> None:
         """`onset` is on the monotonic clock."""
-        self._threads = [
-            threading.Thread(target=self._perform, args=(step, onset), daemon=True) for step in self._steps
-        ]
-        for thread in self._threads:
-            thread.start()
+        self._threads = [self._background.start(str(step), partial(self._perform, step, onset)) for step in self._steps]
 
     def revert_faults(self) -> None:
         for step in self._steps:
@@ -76,24 +78,20 @@ class Timeline:
         step.begun, now = True, time.time_ns()
         done = Action(role=step.role, kind=action.kind, entity=action.service, started_ns=now, finished_ns=now)
         self.actions.append(done)
-        in_effect = _attempt(step.injector, "inject", done)
-        done.took_effect, done.finished_ns = bool(in_effect), time.time_ns()
-        if in_effect is None:
+        try:
+            step.injector.inject()
+            done.took_effect, done.finished_ns = step.injector.in_effect(), time.time_ns()
+        except Exception as error:
+            done.took_effect, done.detail = False, describe(error)
+            self._background.fail(str(step), error)
+            with contextlib.suppress(Exception):  # it may not have come far enough to leave anything
+                step.injector.revert()
             return
         step.undo_now.wait(action.lasts)
         if self._leave or (self._ending and step.injector.ends_with_run):
             return
-        done.reverted_ns = time.time_ns()
-        done.revert_ok = _attempt(step.injector, "revert", done) is False
+        done.reverted_ns, done.revert_ok = time.time_ns(), False
+        step.injector.revert()
+        done.revert_ok = not step.injector.in_effect()
         if shortfall := step.injector.shortfall():
             done.took_effect, done.detail = False, shortfall
-
-
-def _attempt(injector: Injector[Any], method: str, done: Action) -> bool | None:
-    """Whether the action is in effect after calling the method; None if the call failed."""
-    try:
-        getattr(injector, method)()
-        return injector.in_effect()
-    except FaultreelError as error:
-        done.detail = f"{method} failed: {error}"
-        return None

@@ -5,14 +5,14 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from faultreel.errors import MachineError, describe
+from faultreel.errors import BadInput, FaultreelError, MachineError, describe
 
 LONGEST_GAP_SECONDS = 30
 
 
 class Background:
     def __init__(self) -> None:
-        self._failures: list[str] = []
+        self._failures: list[FaultreelError] = []
         self._missed_rounds: Counter[str] = Counter()
         self._last_complaint: dict[str, str] = {}
 
@@ -23,7 +23,7 @@ class Background:
             try:
                 work()
             except Exception as error:
-                self._failures.append(f"{doing} failed: {describe(error)}")
+                self.fail(doing, error)
 
         thread = threading.Thread(target=run, name=doing, daemon=True)
         thread.start()
@@ -49,9 +49,14 @@ class Background:
 
         return self.start(doing, rounds)
 
+    def fail(self, doing: str, error: Exception) -> None:
+        kind = BadInput if isinstance(error, BadInput) else MachineError
+        self._failures.append(kind(f"{doing} failed: {describe(error)}"))
+
     def check(self) -> None:
+        """Raise the first failure, if there has been one."""
         if self._failures:
-            raise MachineError(self._failures[0])
+            raise self._failures[0]
 
     @property
     def gaps(self) -> list[str]:

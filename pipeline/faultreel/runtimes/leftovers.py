@@ -1,15 +1,17 @@
 """Undo steps on disk, so that the next run or `faultreel clean` can tidy up after a killed one."""
 
+import contextlib
 import fcntl
 import json
 import pkgutil
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from faultreel.errors import FaultreelError, MachineError
+from faultreel.errors import describe
 from faultreel.paths import cache_dir
 
 
@@ -51,21 +53,23 @@ class Undo:
         self._file.close()
 
 
-def sweep() -> list[str]:
-    """Run the steps that no living process owns, newest first, and say what they removed."""
+def sweep() -> tuple[list[str], list[str]]:
+    """Run the steps that no living process owns, newest first. Returns what was removed, and why the rest was not."""
     done: list[str] = []
     failures: list[str] = []
     for path in sorted(_folder().glob("*.json"), key=_changed, reverse=True):
         try:
-            with path.open() as file:
+            with contextlib.suppress(FileNotFoundError), path.open() as file:
                 done += _run_if_abandoned(path, file)
-        except FileNotFoundError:
-            continue
-        except FaultreelError as error:
-            failures.append(f"{error} (to give up on it, delete {path})")
-    if failures:
-        raise MachineError(f"could not undo what an earlier run left: {'; '.join(failures)}")
-    return done
+        except Exception as error:  # a step may be damaged, or another release's
+            failures.append(f"could not undo what an earlier run left: {describe(error)}. To give up, delete {path}")
+    return done, failures
+
+
+def sweep_before_run() -> None:
+    """What can't be undone now is named, and stands in no new run's way."""
+    for failure in sweep()[1]:
+        print(f"warning: {failure}", file=sys.stderr)
 
 
 def _changed(path: Path) -> int:

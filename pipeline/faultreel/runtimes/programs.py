@@ -71,9 +71,9 @@ def install(packages: tuple[str, ...], prefix: Path, in_image: InImage | None = 
 async def _download(packages: tuple[str, ...], prefix: Path, in_image: InImage | None) -> None:
     import rattler
 
-    platform, system, runs_at = rattler.Platform.current(), [], None
+    platform, system, runs_at = rattler.Subdir.current(), [], None
     if in_image:
-        platform = rattler.Platform("linux-aarch64" if in_image.architecture == "aarch64" else "linux-64")
+        platform = rattler.Subdir("linux-aarch64" if in_image.architecture == "aarch64" else "linux-64")
         runs_at = Path(in_image.folder)
         for name, version in _IMAGE_SYSTEM.items():
             system.append(

@@ -35,7 +35,7 @@ def baseline_healthy(recording: Recording) -> Outcome:
 def fault_took_effect(recording: Recording) -> Outcome:
     if is_fault_free(recording) or recording.manifest.source == "imported":
         return _NO_FAULT
-    if idle := [_named(action, action.detail) for action in _faults(recording) if action.took_effect is False]:
+    if idle := [_named(action, action.detail) for action in _faults(recording) if not action.took_effect]:
         return judged(
             [f"{each} did not take effect" for each in idle], "Check its settings, and the entity's logs.", ""
         )

@@ -44,6 +44,20 @@ def load_pace(recording: Recording) -> Outcome:
     return judged(behind, "Lower load.rate, or record on a quieter machine.", said["incident"])
 
 
+def background_ran(recording: Recording) -> Outcome:
+    """The control can keep noise out of the chain only if both runs had it."""
+    if recording.manifest.source == "imported":
+        return Outcome("not applicable", "an import has no planned changes or noise")
+    problems = [
+        f"in the {name} run, the {action.kind} {action.role} on {action.entity} "
+        + ("could not be undone" if action.took_effect else "did not take effect")
+        for name, run in _runs(recording)
+        for action in run.info.actions
+        if action.role in ("change", "noise") and (not action.took_effect or action.revert_ok is False)
+    ]
+    return judged(problems[:3], "Check its settings, and the entity's logs.", "each change and all noise took effect")
+
+
 def _runs(recording: Recording) -> list[tuple[str, Run]]:
     return [(name, run) for name, run in recording.runs.items() if name in ("incident", "control")]
 

@@ -22,6 +22,7 @@ def verify(recording: Recording, budget: int | None = DEFAULT_BUDGET) -> Verdict
         no_leaks, evidence_kept = task_gates(recording, label.chain, budget)
         outcomes |= {
             "load_pace": run_gates.load_pace(recording),
+            "background_ran": run_gates.background_ran(recording),
             "baseline_healthy": cause_gates.baseline_healthy(recording),
             "fault_took_effect": cause_gates.fault_took_effect(recording),
             "alert_fired": cause_gates.alert_fired(recording),
@@ -49,7 +50,9 @@ def verify(recording: Recording, budget: int | None = DEFAULT_BUDGET) -> Verdict
 
 
 def _notes(recording: Recording) -> list[str]:
-    manifest, notes = recording.manifest, []
+    manifest = recording.manifest
+    gaps = [f"In the {name} run, {gap}." for name, run in recording.runs.items() for gap in run.info.gaps]
+    notes = [*manifest.notes, *gaps]
     if manifest.thinned:
         if (recording.folder / MEASUREMENT).is_file():
             basis = "Its aggregates and its measured evidence date from before that."

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from faultreel.analysis.label import current_label
-from faultreel.errors import FaultreelError, MachineError
+from faultreel.errors import FaultreelError, MachineError, describe
 from faultreel.paths import is_shipped
 from faultreel.recording.store import MANIFEST, Recording
 from faultreel.report.writing import write_report
@@ -75,6 +75,8 @@ class Batch:
                 outcome.error = MachineError("; ".join(outcome.recording.manifest.problems))
         except FaultreelError as error:
             outcome.error = error
+        except OSError as error:
+            outcome.error = MachineError(describe(error))
         outcome.seconds = time.monotonic() - began
         return outcome
 

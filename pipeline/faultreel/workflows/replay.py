@@ -1,8 +1,8 @@
-"""Run a recording again on a cluster, from its own spec, seed and history, and compare what happens."""
+"""Run a recording again, from its own spec, seed and history, and compare what happens."""
 
 import tempfile
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from faultreel.analysis.alerts import fired, paging_alert
@@ -14,9 +14,9 @@ from faultreel.history.repository import Repository
 from faultreel.recording.store import HISTORY, Recording
 from faultreel.run.progress import Progress
 from faultreel.run.recorder import Conditions, Recorder
-from faultreel.runtimes.base import Cluster
 from faultreel.spec.actions import Deploy
-from faultreel.spec.scenario import DEFAULT_PHASES, Phases, Scenario
+from faultreel.spec.needs import require_runtime
+from faultreel.spec.scenario import DEFAULT_PHASES, Scenario
 from faultreel.spec.target import Target
 
 
@@ -56,19 +56,18 @@ class Comparison:
 
 def replay(
     original: Recording,
-    out: Path,
-    cluster: Cluster,
+    conditions: Conditions,
     without_faults: bool,
     stopping: threading.Event,
     watched: list[Progress],
 ) -> Comparison:
-    """There is no control run: the recording's own has shown the cause, and this shows that it happens again."""
-    scenario, target = plan_of(original)
+    """With a control of its own, which keeps noise and second incidents out of the chain."""
+    scenario, target = plan_of(original, conditions.runtime)
     paged = paging_alert(original)
     recorded = Outcome(current_label(original).chain, paged.rule.name if paged else None)
     with tempfile.TemporaryDirectory(prefix="replay-") as scratch:
         source = Repository.source_from_bundle(original.folder / HISTORY, Path(scratch))
-        conditions = Conditions(original.manifest.seed, "kind", control=False, out=out, cluster=cluster)
+        conditions = replace(conditions, seed=original.manifest.seed)
         target = target.model_copy(update={"folder": source, "source": "."})
         scenario = harmless(scenario) if without_faults else scenario
         again = Recorder(scenario, target, conditions, stopping, watched).record()
@@ -80,8 +79,8 @@ def replay(
     return Comparison(recorded, replayed, again.folder)
 
 
-def plan_of(recording: Recording) -> tuple[Scenario, Target]:
-    """What a recording ran, with phases that are long enough for a cluster."""
+def plan_of(recording: Recording, runtime: str = "kind") -> tuple[Scenario, Target]:
+    """What a recording ran, without an episode's branches, and with phases that are long enough for the runtime."""
     manifest = recording.manifest
     if not (manifest.spec and manifest.target):
         raise BadInput(f"{recording.folder} was imported, so it has no scenario to run; name one that `record` made")
@@ -89,11 +88,13 @@ def plan_of(recording: Recording) -> tuple[Scenario, Target]:
         raise BadInput(f"{recording.folder} is incomplete, so there is nothing to compare with; record it again")
     recording.check()
     scenario, target = recording.as_model(Scenario, manifest.spec), recording.as_model(Target, manifest.target)
-    if manifest.runtime != "kind":
-        lengths = scenario.phases.over(DEFAULT_PHASES["kind"])
-        longer = {phase: max(lengths[phase], seconds) for phase, seconds in DEFAULT_PHASES["kind"].items()}
-        scenario = scenario.model_copy(update={"phases": Phases(**longer)})
-    return scenario, target
+    require_runtime(scenario.name, scenario.all_needs | target.needs, runtime)
+    if manifest.runtime != runtime:
+        lengths = scenario.phases.over(DEFAULT_PHASES[runtime])
+        scenario = scenario.lasting(
+            **{name: max(lengths[name], least) for name, least in DEFAULT_PHASES[runtime].items()}
+        )
+    return scenario.model_copy(update={"episode": None}), target
 
 
 def harmless(scenario: Scenario) -> Scenario:

@@ -203,5 +203,5 @@ def test_what_a_killed_run_left_is_removed(tmp_path: Path) -> None:
     killed = subprocess.run([sys.executable, "-c", KILLED_RUN, tmp_path], env=env, capture_output=True, text=True)
     name, api = killed.stdout.strip(), cluster.connect(None)
     assert name and api.items(f"/api/v1/namespaces/{name}/pods"), killed.stderr
-    assert f"the namespace {name}" in sweep()
+    assert f"the namespace {name}" in sweep()[0]
     assert api.find(f"/api/v1/namespaces/{name}") is None

@@ -20,7 +20,7 @@ from faultreel.history.repository import Repository
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import HISTORY, Run
 from faultreel.run.recorder import SETTLE_SECONDS, Conditions, new_take
-from faultreel.runtimes.leftovers import Undo, remove_folder, sweep
+from faultreel.runtimes.leftovers import Undo, remove_folder, sweep_before_run
 from faultreel.runtimes.registry import runtime_class
 from faultreel.spec.episode import Move
 from faultreel.spec.target import Target
@@ -69,7 +69,7 @@ class LiveSource:
         self._held.close()
 
     def _start(self, incident: Incident, held: contextlib.ExitStack) -> None:
-        sweep()
+        sweep_before_run()
         recording, manifest = incident.recording, incident.recording.manifest
         recording.check()
         self._scratch = Path(tempfile.mkdtemp(prefix="src-"))

@@ -82,7 +82,7 @@ def build(
     name: str, what: str, dockerfile: Path, context: Path, *options: str, failure: type[FaultreelError] = MachineError
 ) -> None:
     print(f"Building {what}", file=sys.stderr)
-    command = ("docker", "build", "--tag", name, "--file", dockerfile, *options, context)
+    command = ("docker", "build", f"--tag={name}", f"--file={dockerfile}", *options, str(context))
     run(f"build {what}", *command, failure=failure, timeout=None)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from faultreel.capture.kubernetes_events import time_ns
+from faultreel.runtimes.gauges import metric_row
 from faultreel.runtimes.kubernetes.api import Json
 
-_UNITS = {"cpu.usage": "{cpu}", "memory.usage": "By", "memory.limit": "By"}
 _CPU, _MEMORY, _LIMIT = "cpu_usage_seconds_total", "memory_working_set_bytes", "spec_memory_limit_bytes"
 _PERIODS, _THROTTLED = "cpu_cfs_periods_total", "cpu_cfs_throttled_periods_total"
 _SAMPLE = re.compile(
@@ -16,11 +16,6 @@ _SAMPLE = re.compile(
     r'.*?namespace="([^"]*)",pod="([^"]*)"\} (\S+) ?(\d*)$',
     re.MULTILINE,
 )
-
-
-def metric_row(moment: int, entity: str, instance: str, name: str, value: float) -> Json:
-    unit = _UNITS.get(name, "1")
-    return {"time_ns": moment, "entity": entity, "instance": instance, "name": name, "unit": unit, "value": value}
 
 
 class ContainerFigures:

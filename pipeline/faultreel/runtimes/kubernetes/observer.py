@@ -10,12 +10,15 @@ from itertools import product
 
 from faultreel.capture.kubernetes_events import event_row, time_ns
 from faultreel.capture.spool import Spool
+from faultreel.errors import MachineError
 from faultreel.runtimes.background import Background
+from faultreel.runtimes.gauges import metric_row
 from faultreel.runtimes.kubernetes import output, resolver
 from faultreel.runtimes.kubernetes.api import Json
-from faultreel.runtimes.kubernetes.kubelet import ContainerFigures, metric_row, node_rows
+from faultreel.runtimes.kubernetes.kubelet import ContainerFigures, node_rows
 from faultreel.runtimes.kubernetes.namespace import Namespace
 from faultreel.runtimes.kubernetes.pods import Pod, last_ending
+from faultreel.runtimes.kubernetes.recorder import POD
 from faultreel.runtimes.kubernetes.snapshots import Snapshots
 from faultreel.spec.settings import EntityKind
 from faultreel.spec.target import RESOLVER
@@ -135,6 +138,8 @@ class Observer:
             self._pods.pop(pod.name, None)
             return
         self._pods[pod.name] = pod
+        if pod.name == POD and (pod.restarts or pod.ended) and not pod.draining:
+            raise MachineError(f"the pod {POD} went down, and telemetry was lost ({pod.trouble or 'it was evicted'})")
         if pod.entity and pod.node:
             self._placed[pod.name] = pod
             self._note_placement(pod)

@@ -3,8 +3,8 @@
 import re
 import time
 
+from faultreel.runtimes.gauges import metric_row
 from faultreel.runtimes.kubernetes.api import STRATEGIC, Api, Json
-from faultreel.runtimes.kubernetes.kubelet import metric_row
 from faultreel.runtimes.kubernetes.pods import Pod
 from faultreel.spec.target import RESOLVER
 

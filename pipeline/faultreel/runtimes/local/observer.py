@@ -3,7 +3,7 @@
 import contextlib
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,12 +12,12 @@ from typing import Any
 import psutil
 
 from faultreel.capture.spool import Spool
+from faultreel.runtimes.gauges import metric_row
 from faultreel.runtimes.local.replica import Replica
 from faultreel.runtimes.severity import severity_of
 
 Row = dict[str, Any]
 SNAPSHOT_EVERY = 5
-_UNITS = {"cpu.usage": "{cpu}", "memory.usage": "By", "memory.limit": "By"}
 # Where this machine keeps the code. A traceback needs only the rest of the path.
 _CODE_ROOT = re.compile(r'(?<![^\s"])/[^\s"]*/(?:site-packages|lib/python[\d.]+|checkouts/\w+)/')
 _MAX_OUTPUT = 65_536
@@ -39,7 +39,7 @@ class Observer:
         self._last: dict[Replica, _Reading] = {}
         self._rounds = 0
 
-    def observe(self, replicas: list[Replica]) -> dict[Replica, int]:
+    def observe(self, replicas: list[Replica], restarts: Counter[str]) -> dict[Replica, int]:
         """Record one round, and return each living replica's memory in bytes."""
         now = time.time_ns()
         living = [replica for replica in replicas if replica.alive]
@@ -47,18 +47,13 @@ class Observer:
         self._last = {each: self._last.get(each) or _Reading(each.started) for each in replicas}
         for replica in replicas:
             self.read_output(replica)
-        by_entity: dict[str, list[Replica]] = defaultdict(list)
-        for replica in replicas:
-            by_entity[replica.entity].append(replica)
-        self._spool.add_rows(
-            "metrics",
-            [
-                {"time_ns": now, "entity": entity, "name": name, "unit": _UNITS.get(name, "1"), "kind": "gauge"}
-                | {"value": float(value)}
-                for entity, group in by_entity.items()
-                for name, value in self._measure(group).items()
-            ],
-        )
+        # As on a cluster: usage is by instance, and the counts are by entity.
+        figures = [(each.entity, each.name, self._usage(each)) for each in living]
+        for entity in {replica.entity for replica in replicas}:
+            ready = sum(each.entity == entity and each.ready and not each.retiring for each in living)
+            figures.append((entity, "", {"restarts": restarts[entity], "instances.ready": ready}))
+        rows = [metric_row(now, entity, instance, *each) for entity, instance, own in figures for each in own.items()]
+        self._spool.add_rows("metrics", rows)
         if self._rounds % SNAPSHOT_EVERY == 0:
             self._spool.add_rows("processes", [row for each in living for row in self._processes(each, now)])
             self._spool.add_rows("connections", list(self._connections(living, now)))
@@ -84,26 +79,18 @@ class Observer:
             if rows:
                 self._spool.add_rows("logs", rows)
 
-    def _measure(self, group: list[Replica]) -> dict[str, float]:
-        cpu, throttled, memory = 0.0, 0.0, 0
-        for replica in (each for each in group if each.alive):
-            reading, now, used = self._last[replica], time.monotonic(), replica.cpu_seconds()
-            # A replica's first reading covers less than a round, and would overstate its start-up.
-            seconds = max(now - reading.at, 1)
-            cpu += max(0, used - reading.cpu) / seconds
-            throttled = max(throttled, min(1, (replica.throttled_seconds - reading.throttled) / seconds))
-            reading.at, reading.cpu, reading.throttled = now, used, replica.throttled_seconds
-            reading.memory = _memory(replica)
-            memory = max(memory, sum(reading.memory.values()))
-        limit = group[-1].settings.memory
-        return {
-            "cpu.usage": cpu,
-            "cpu.throttled": throttled,
-            "memory.usage": memory,
-            **({"memory.limit": limit} if limit else {}),
-            "restarts": max(replica.restarts for replica in group),
-            "instances.ready": sum(replica.alive and replica.ready and not replica.retiring for replica in group),
+    def _usage(self, replica: Replica) -> dict[str, float]:
+        reading, now, used = self._last[replica], time.monotonic(), replica.cpu_seconds()
+        # A replica's first reading covers less than a round, and would overstate its start-up.
+        seconds = max(now - reading.at, 1)
+        usage = {
+            "cpu.usage": max(0, used - reading.cpu) / seconds,
+            "cpu.throttled": min(1, (replica.throttled_seconds - reading.throttled) / seconds),
         }
+        reading.at, reading.cpu, reading.throttled = now, used, replica.throttled_seconds
+        reading.memory = _memory(replica)
+        limit = {"memory.limit": replica.settings.memory} if replica.settings.memory else {}
+        return usage | {"memory.usage": sum(reading.memory.values())} | limit
 
     def _processes(self, replica: Replica, now: int) -> Iterator[Row]:
         for process in replica.child.family:

@@ -40,6 +40,7 @@ class LocalRuntime(Runtime):
         self._entities = deployed_entities(installation.repository.checkout(installation.repository.base))
         self._password = secrets.token_hex(16)
         self._held = contextlib.ExitStack()
+        self._stopping = False
         self._ports: dict[str, int] = {}
         self._proxy: dict[str, Any] = {"links": {}}
 
@@ -74,9 +75,10 @@ class LocalRuntime(Runtime):
             self._await([replica for group in started for replica in group])
         for entities in (standbys, self._entities):
             self._await([replica for entity in entities for replica in self._launch_missing(entity)])
-        self._supervisor.begin()
+        self._supervisor.begin(self.background)
 
     def stop(self) -> None:
+        self._stopping = True
         self._held.close()
 
     @property
@@ -156,10 +158,22 @@ class LocalRuntime(Runtime):
         if links := sorted(self.installation.links):
             routes = [f"{caller}.{callee}=0={HOST}:{self._ports[callee]}" for caller, callee in links]
             arguments = [HOST, "0", str(self.installation.seed), *routes]
-            self._proxy = spawner.spawn("links", Command(here, link_proxy.__name__, arguments)).announcement(
-                "link proxy"
+            self._proxy = self._rely_on(
+                spawner.spawn("links", Command(here, link_proxy.__name__, arguments)), "link proxy"
             )
-        self._receiver_port = receiver.announcement("OTLP receiver")["http"]
+        self._receiver_port = self._rely_on(receiver, "OTLP receiver")["http"]
+
+    def _rely_on(self, helper: Child, what: str) -> Any:
+        """What a helper announces once it listens. If it ends before the run does, the run fails."""
+
+        def watch() -> None:
+            helper.ended.wait()
+            if not self._stopping:
+                raise MachineError(f"it exited with code {helper.code}: {helper.last_words()}")
+
+        announcement = helper.announcement(what)
+        self.background.start(f"the {what}", watch)
+        return announcement
 
     def _launch_missing(self, entity: str) -> list[Replica]:
         settings = self.settings(entity)

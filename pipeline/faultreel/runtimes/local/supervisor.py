@@ -4,9 +4,11 @@ import itertools
 import signal
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 
 from faultreel.capture.spool import Spool
+from faultreel.runtimes.background import Background
 from faultreel.runtimes.local.observer import Observer
 from faultreel.runtimes.local.replica import DRAIN_SECONDS, Replica
 from faultreel.runtimes.local.spawner import Command, Spawner
@@ -27,12 +29,10 @@ class Supervisor:
         self._observer = Observer(spool, {port: entity for entity, port in ports.items()})
         self._replicas: list[Replica] = []
         self._numbers = {entity: itertools.count(1) for entity in ports}
+        self._restarts: Counter[str] = Counter()
         self._changing = threading.RLock()
         self._stopping = threading.Event()
-        self._threads = [
-            threading.Thread(target=self._watch, daemon=True),
-            threading.Thread(target=enforce_cpu_limits, args=(self.replicas, self._stopping), daemon=True),
-        ]
+        self._threads: list[threading.Thread] = []
 
     def replicas(self, entity: str | None = None) -> list[Replica]:
         """All replicas, or one entity's without those that are draining."""
@@ -67,16 +67,17 @@ class Supervisor:
         whose = {"entity": entity, "object": f"process/{instance}" if instance else f"service/{entity}"}
         self._spool.add_rows("events", [{"time_ns": time.time_ns(), "source": "local"} | whose | what])
 
-    def begin(self) -> None:
-        for thread in self._threads:
-            thread.start()
+    def begin(self, background: Background) -> None:
+        self._threads = [
+            background.start("watching the processes", self._watch),
+            background.start("limiting CPU", lambda: enforce_cpu_limits(self.replicas, self._stopping)),
+        ]
 
     def end(self) -> None:
         """Stop watching, then stop the services, then the stores that they were using."""
         self._stopping.set()
         for thread in self._threads:
-            if thread.is_alive():
-                thread.join()
+            thread.join()
         self.retire([replica for replica in self.replicas() if replica.settings.module])
         self.retire(self.replicas())
 
@@ -89,7 +90,7 @@ class Supervisor:
                         self._tend(replica)
             if time.monotonic() >= next_round:
                 next_round = max(next_round + 1, time.monotonic() + 0.5)
-                for replica, memory in self._observer.observe(self.replicas()).items():
+                for replica, memory in self._observer.observe(self.replicas(), self._restarts).items():
                     self._limit_memory(replica, memory)
 
     def _tend(self, replica: Replica) -> None:
@@ -105,6 +106,7 @@ class Supervisor:
             self.report(replica.entity, "Restarting", f"Restarting in {backoff:g}s", replica.name, warning=True)
         elif time.monotonic() >= replica.restart_at:
             self._drop(replica)
+            self._restarts[replica.entity] += 1
             self.launch(replica.entity, replica.version, replica.settings, replica.restarts + 1)
 
     def _limit_memory(self, replica: Replica, used: int) -> None:
