@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faultreel.errors import BadInput
-from faultreel.recording import series, thinning
+from faultreel.recording import thinning
 from faultreel.recording.store import Recording, find_recording
+from faultreel.telemetry import levels as metric_levels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +53,7 @@ def import_telemetry(
 
 def levels(recording: Recording | Place, names: Collection[str] | None = None) -> pd.DataFrame:
     """The incident's metrics by second and entity, with counters as rates and histograms as means."""
-    return series.levels(open_recording(recording).incident, [names] if isinstance(names, str) else names)
+    return metric_levels.levels(open_recording(recording).incident, [names] if isinstance(names, str) else names)
 
 
 def analyse(recording: Recording | Place) -> Measurement:

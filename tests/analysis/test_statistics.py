@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from faultreel.analysis.arrays import follow_to_end, quantiles
 from faultreel.analysis.findings import fisher
+from faultreel.telemetry.arrays import follow_to_end, quantiles
 
 counts = st.integers(0, 60)
 

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from faultreel.analysis.alerts import alert_rules
 from faultreel.episodes.incident import Incident
 from faultreel.episodes.library import Library
 from faultreel.errors import BadInput
 from faultreel.recording.store import Recording
 from faultreel.spec.loading import load_spec
+from faultreel.telemetry.alerts import alert_rules
 from faultreel.verification.remedy_gate import remedies_heal
 from support.episodes import MINER, miner_with
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultreel.analysis.arrays import Floats, Ints, Mask, first_rows, group_codes, sums
-from faultreel.analysis.calls import Traffic
-from faultreel.analysis.periods import usual
 from faultreel.recording.schemas import MILLISECOND
+from faultreel.telemetry.arrays import Floats, Ints, Mask, first_rows, group_codes, sums
+from faultreel.telemetry.calls import Traffic
+from faultreel.telemetry.comparison import usual
 
 SLOW_FLOOR_MS = 20.0  # scheduling alone delays a request by this much on a busy machine
 _LAG_FLOOR_MS = 250.0

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultreel.analysis.arrays import Floats, Ints, Mask, group_codes, group_count, quantiles, sums
 from faultreel.analysis.observations import Observations
-from faultreel.analysis.periods import HEALTHY, tally
+from faultreel.telemetry.arrays import Floats, Ints, Mask, group_codes, group_count, quantiles, sums
+from faultreel.telemetry.comparison import HEALTHY, tally
 
 FAILURE = 3.0  # the surprise of an error, on the scale of log(1 + added time / usual time)
 _RARE = 1.0  # the surprise of what about a third of healthy requests do

@@ -7,12 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from faultreel.analysis.arrays import Floats, Ints, first_rows, group_codes, group_count, sums
 from faultreel.analysis.blame import Blame, Cases, Population
 from faultreel.analysis.chain import Evidence
-from faultreel.analysis.periods import BASELINE, CONTROL, HEALTHY, INCIDENT, tally
-from faultreel.analysis.spans import Spans
 from faultreel.recording.schemas import SECOND
+from faultreel.telemetry.arrays import Floats, Ints, first_rows, group_codes, group_count, sums
+from faultreel.telemetry.comparison import BASELINE, CONTROL, HEALTHY, INCIDENT, tally
+from faultreel.telemetry.spans import Spans
 
 View = Literal["request", "call", "message"]
 Symptom = Literal["slow", "errors", "lag"]

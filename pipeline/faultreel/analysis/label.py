@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
 
-from faultreel.analysis.alerts import paging_alert
 from faultreel.analysis.chain import Chain, disagreements
 from faultreel.analysis.files import save
 from faultreel.analysis.label_text import is_untouched_draft, render_draft, signed
@@ -15,6 +14,7 @@ from faultreel.paths import is_shipped
 from faultreel.recording.store import Recording
 from faultreel.spec.fields import Lower, Model, plain_key, suggestion
 from faultreel.spec.reading import Document, Problem, read_document, read_text
+from faultreel.telemetry.alerts import paging_alert
 
 LABEL = "label.yaml"
 Status = Literal["derived", "model-labelled", "hand-labelled"]

@@ -6,11 +6,11 @@ import textwrap
 
 import yaml
 
-from faultreel.analysis.alerts import Alert
 from faultreel.analysis.chain import Evidence
 from faultreel.analysis.measurement import Measurement
 from faultreel.recording.schemas import SECOND
 from faultreel.spec.fields import Model
+from faultreel.telemetry.alerts import Alert
 from faultreel.templating import render
 
 _WIDTH = 120

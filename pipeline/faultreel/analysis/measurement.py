@@ -5,7 +5,6 @@ from functools import lru_cache
 import numpy as np
 from pydantic import ValidationError
 
-from faultreel.analysis.arrays import first_rows, group_codes, group_count, quantiles
 from faultreel.analysis.chain import Chain
 from faultreel.analysis.files import save
 from faultreel.analysis.observations import Observations
@@ -16,6 +15,7 @@ from faultreel.errors import BadInput
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
 from faultreel.spec.fields import Model
+from faultreel.telemetry.arrays import first_rows, group_codes, group_count, quantiles
 
 MEASUREMENT = "measurement.json"
 _CLOCK_SECONDS = 5

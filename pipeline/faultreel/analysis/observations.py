@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from faultreel.analysis.arrays import Floats, Ints, first_rows, group_codes
 from faultreel.analysis.blame import assign_blame
-from faultreel.analysis.calls import read_traffic
 from faultreel.analysis.chain import Pair
 from faultreel.analysis.findings import Finding, View, find_all
-from faultreel.analysis.periods import HEALTHY, INCIDENT, OTHER, period_of, tally
 from faultreel.analysis.signals import CRASHES, Signal, find_signals
-from faultreel.analysis.spans import NOBODY
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Run
+from faultreel.telemetry.arrays import Floats, Ints, first_rows, group_codes
+from faultreel.telemetry.calls import read_traffic
+from faultreel.telemetry.comparison import HEALTHY, INCIDENT, OTHER, period_of, tally
+from faultreel.telemetry.spans import NOBODY
 
 
 @dataclass(frozen=True)

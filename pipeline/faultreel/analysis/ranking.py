@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultreel.analysis.arrays import Floats, Ints, Mask, first_rows, group_count, sums
 from faultreel.analysis.blame import Population
 from faultreel.analysis.chain import Chain, reach
 from faultreel.analysis.edges.data import data_edges
 from faultreel.analysis.endings import FAILURE, Endings, read_endings
 from faultreel.analysis.observations import Observations
-from faultreel.analysis.periods import BASELINE, HEALTHY, INCIDENT, tally, usual
 from faultreel.analysis.signals import CRASHES
 from faultreel.analysis.spread import SHARED, spread, through_resource
+from faultreel.telemetry.arrays import Floats, Ints, Mask, first_rows, group_count, sums
+from faultreel.telemetry.comparison import BASELINE, HEALTHY, INCIDENT, tally, usual
 
 _MOST_CANDIDATES = 10
 _NOTICEABLE_MS = 10.0

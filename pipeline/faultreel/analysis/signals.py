@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from faultreel.analysis.periods import HEALTHY, INCIDENT, OTHER, period_of
-from faultreel.recording.series import levels
 from faultreel.recording.store import Run
+from faultreel.telemetry.comparison import HEALTHY, INCIDENT, OTHER, period_of
+from faultreel.telemetry.levels import levels
 
 CRASHES = frozenset({"Exited", "MemoryLimitExceeded", "OOMKilled", "Evicted", "BackOff", "CrashLoopBackOff", "Error"})
 _WARNINGS = r"Unhealthy|HealthCheckFailed|Restarting|Failed|Pressure$|Insufficient|Eviction|NotReady|OOM"

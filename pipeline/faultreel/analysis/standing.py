@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from faultreel.analysis.arrays import Ints, first_rows, group_codes, sums
 from faultreel.analysis.chain import Chain, Edge, Evidence, reach
 from faultreel.analysis.observations import Observations
+from faultreel.telemetry.arrays import Ints, first_rows, group_codes, sums
 
 _DOWN = 0.9  # of all calls to an entity; anything less may be its normal background
 _FEWEST = 12

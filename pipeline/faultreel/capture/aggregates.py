@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from faultreel.capture.otlp.columns import Numbers
 from faultreel.capture.outline import Coded, Outline
+from faultreel.recording.histograms import histograms
 from faultreel.recording.schemas import MILLISECOND, ROOT, SCHEMAS, SECOND
 
 _DEEPEST_NESTING = 64  # also ends the walk up parents that form a loop
@@ -91,5 +92,6 @@ def _per_second(spans: Outline, names: pa.Array, side: str, rows: Numbers, entit
         "errors": groups["error_sum"],
         "mean_ms": groups["ms_mean"],
         **ranks,
+        **histograms(ordered, bounds),
     }
     return pa.table(columns).cast(SCHEMAS["aggregates"])

@@ -3,7 +3,6 @@
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from faultreel.analysis.alerts import paging_alert
 from faultreel.analysis.label import current_label
 from faultreel.episodes.telemetry.baseline import Baseline, Layout
 from faultreel.episodes.telemetry.tape import Tape
@@ -13,6 +12,7 @@ from faultreel.recording.store import Recording
 from faultreel.spec.actions import Deploy, Surge
 from faultreel.spec.episode import Effect, Episode, Move, branch_name
 from faultreel.spec.scenario import PHASES, Scenario
+from faultreel.telemetry.alerts import paging_alert
 
 CASCADE = "cascade"
 """The task of recordings that have no `episode` section, and that a rollback healed."""

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LONGEST_DAYS = 60  # of a run: analysis keeps a number for each of its seconds
 Time = Annotated[int, Field(ge=0, lt=2**63)]  # nanoseconds since 1970, as the tables hold them
 

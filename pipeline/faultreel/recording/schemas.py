@@ -86,6 +86,8 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "count": _INT,
         "errors": _INT,
         **dict.fromkeys(("mean_ms", "p50_ms", "p95_ms", "p99_ms"), _FLOAT),
+        "buckets": pa.list_(pa.int16()),
+        "bucket_counts": pa.list_(pa.int32()),
     },
     "entities": {"time_ns": _INT, **_texts("name kind instance address node version")},
     "processes": {
@@ -107,6 +109,14 @@ _BLANKS = {_TEXT: "", pa.binary(): b"", _BOOL: False, _FLOAT: float("nan")}
 
 def _blank(kind: pa.DataType) -> object:
     return [] if pa.types.is_nested(kind) else _BLANKS.get(kind, 0)
+
+
+def with_columns(table: str, stored: pa.Table, columns: Sequence[str] | None) -> pa.Table:
+    """A stored table, with a blank for each of these columns that its format did not have yet."""
+    wanted = list(SCHEMAS[table].names if columns is None else columns)
+    for field in (SCHEMAS[table].field(name) for name in wanted if name not in stored.column_names):
+        stored = stored.append_column(field, pa.repeat(pa.scalar(_blank(field.type), field.type), stored.num_rows))
+    return stored.select(wanted)
 
 
 def from_rows(table: str, rows: Sequence[Mapping[str, Any]]) -> pa.Table:

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED, is_shipped
 from faultreel.recording.manifest import FORMAT_VERSION, Manifest, RunInfo
-from faultreel.recording.schemas import SCHEMAS
+from faultreel.recording.schemas import SCHEMAS, with_columns
 from faultreel.recording.writing import replace_file
 
 M = TypeVar("M", bound=BaseModel)
@@ -45,7 +45,7 @@ class Run:
 
     def arrow(self, table: str, columns: Sequence[str] | None = None, *, categorical: bool = False) -> pa.Table:
         with self._open(table, columns, categorical) as file:
-            return file.read(columns).unify_dictionaries()
+            return with_columns(table, file.read(columns), columns).unify_dictionaries()
 
     def frame(self, table: str, columns: Sequence[str] | None = None, *, categorical: bool = False) -> pd.DataFrame:
         """The table in pandas. Each value of `attributes` is a dict."""
@@ -58,20 +58,20 @@ class Run:
         """The table in row order, a piece at a time."""
         with self._open(table, columns, categorical) as file:
             for group in range(file.num_row_groups):
-                yield from file.read_row_group(group, columns).to_batches()
+                yield from with_columns(table, file.read_row_group(group, columns), columns).to_batches()
 
     def take(self, table: str, rows: Sequence[int] | pa.Array, columns: Sequence[str] | None = None) -> pa.Table:
         """The given rows, in row order, reading only the pieces that hold them."""
         wanted = pa.array(rows, pa.int64()).sort().to_numpy()
         with self._open(table, columns, categorical=False) as file:
-            parts, first = [file.schema_arrow.empty_table().select(columns or SCHEMAS[table].names)], 0
+            parts, first = [file.schema_arrow.empty_table()], 0
             for group in range(file.num_row_groups):
                 size = file.metadata.row_group(group).num_rows
                 low, high = wanted.searchsorted([first, first + size])
                 if high > low:
                     parts.append(file.read_row_group(group, columns).take(wanted[low:high] - first))
                 first += size
-        return pa.concat_tables(parts).unify_dictionaries()
+        return pa.concat_tables(with_columns(table, part, columns) for part in parts).unify_dictionaries()
 
     def count(self, table: str) -> int:
         with self._open(table, None, categorical=False) as file:

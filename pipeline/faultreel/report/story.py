@@ -6,7 +6,6 @@ from functools import cache, cached_property
 
 from pydantic import ValidationError
 
-from faultreel.analysis.alerts import paging_alert
 from faultreel.analysis.chain import Edge
 from faultreel.analysis.label import Label, current_label, differences
 from faultreel.analysis.measurement import measure
@@ -20,6 +19,7 @@ from faultreel.tasks.scrubbing.rules import rules_for
 from faultreel.tasks.scrubbing.scrubber import Disguise, Scrubber
 from faultreel.tasks.window import fingerprint
 from faultreel.tasks.workdir import DEFAULT_BUDGET, workdir_of
+from faultreel.telemetry.alerts import paging_alert
 from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.run_gates import is_measurable
 from faultreel.verification.verdict import Verdict

@@ -11,11 +11,12 @@ import pandas as pd
 from markupsafe import Markup
 
 from faultreel.recording.schemas import SECOND
-from faultreel.recording.series import levels
 from faultreel.recording.store import Run
 from faultreel.report.changes import Moment, marks_for
 from faultreel.report.drawing.charts import Line, Mark, draw_chart, quantity
 from faultreel.report.story import Story, onset_of
+from faultreel.telemetry.levels import levels
+from faultreel.telemetry.series import traffic_series
 
 MEASURES = (("latency", "ms"), ("errors", "%"), ("load", "/s"))
 _MOST_POINTS = 60
@@ -128,20 +129,18 @@ class Timelines:
         return [(step + 0.5) * self._step for step in range(math.ceil(first / self._step), int(last // self._step))]
 
     def _read_traffic(self, run: Run) -> dict[Key, dict[str, Series]]:
-        """As in alert rules, the p95 of several seconds is the mean of each second's, weighted by requests."""
-        rows = run.frame("aggregates")
+        rows = traffic_series(run).rows
         # A second counts where it ends, so that the one which holds the onset doesn't spoil the baseline.
         rows = self._binned(run, rows.assign(time_ns=rows["time_ns"] + SECOND - 1))
         rows = rows[(rows["side"] == "server") | (rows["peer"] != "")]
-        rows = rows.assign(weighted=rows["p95_ms"].fillna(0) * rows["count"])
-        sums = rows.groupby(["entity", "peer", "at"], as_index=False)[["count", "errors", "weighted"]].sum()
+        steps = traffic_series(run).merged(rows, ["entity", "peer", "at"])[["count", "errors", "p95_ms"]].reset_index()
         idle = dict.fromkeys(self._middles(run), 0.0)
         found: dict[Key, dict[str, Series]] = {}
-        for entity, peer, at, count, errors, weighted in sums[sums["count"] > 0].to_numpy().tolist():
+        for entity, peer, at, count, errors, p95_ms in steps[steps["count"] > 0].to_numpy().tolist():
             if (entity, peer) not in found:
                 found[entity, peer] = {"latency": {}, "errors": {}, "load": dict(idle)}
             series = found[entity, peer]
-            series["latency"][at], series["errors"][at] = weighted / count, 100 * errors / count
+            series["latency"][at], series["errors"][at] = p95_ms, 100 * errors / count
             series["load"][at] = count / self._step
         return found
 

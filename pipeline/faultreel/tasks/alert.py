@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from faultreel.analysis.alerts import Alert
 from faultreel.tasks.layout import document
 from faultreel.tasks.scrubbing.scrubber import Scrubber
 from faultreel.tasks.window import TaskWindow, stamp
+from faultreel.telemetry.alerts import Alert
 
 
 def alert_file(alert: Alert | None, traffic: pd.DataFrame, window: TaskWindow, scrubber: Scrubber, seed: int) -> bytes:

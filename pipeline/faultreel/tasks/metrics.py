@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from faultreel.recording.schemas import SECOND
-from faultreel.recording.series import levels
 from faultreel.recording.store import Run
 from faultreel.tasks.scrubbing.scrubber import Scrubber
 from faultreel.tasks.service_map import Entity
 from faultreel.tasks.window import TaskWindow, stamp
+from faultreel.telemetry.levels import levels
+from faultreel.telemetry.series import traffic_series
 from faultreel.templating import render
 
 _ESSENTIAL = ("error_rate_pct", "mean_latency_ms", "request_rate_rps")
@@ -31,6 +32,7 @@ class Metrics:
         self, run: Run, entities: dict[str, Entity], traffic: pd.DataFrame, window: TaskWindow, scrubber: Scrubber
     ) -> None:
         self._window = window
+        self._series = traffic_series(run)
         self._scrubber = scrubber
         self._seconds = _recorded_seconds(traffic["time_ns"], window)
         self._group = {name: f"{entity.kind}/{entity.engine}" for name, entity in entities.items()}
@@ -104,16 +106,14 @@ class Metrics:
         served = self._served
         serving = {self._group[entity] for entity in served["entity"].unique()}
         entities = [entity for entity, group in self._group.items() if group in serving]
-        weighted = served.assign(mean=served["mean_ms"] * served["count"], p95=served["p95_ms"] * served["count"])
-        totals = weighted.groupby(["entity", step])[["count", "errors", "mean", "p95"]].sum()
+        totals = self._series.merged(served.assign(start=step), ["entity", "start"])
         totals = totals.reindex(pd.MultiIndex.from_product([entities, starts], names=["entity", "start"]), fill_value=0)
         bounds = np.searchsorted(self._seconds * SECOND, [*starts, self._window.end])
         lengths = np.tile([later - earlier for earlier, later in pairwise(bounds)], len(entities))
-        count = totals["count"].clip(lower=1)
         measures = {
-            "error_rate_pct": 100 * totals["errors"] / count,
-            "mean_latency_ms": totals["mean"] / count,
-            "p95_latency_ms": totals["p95"] / count,
+            "error_rate_pct": 100 * totals["errors"] / totals["count"].clip(lower=1),
+            "mean_latency_ms": totals["mean_ms"],
+            "p95_latency_ms": totals["p95_ms"],
             "request_rate_rps": totals["count"] / lengths,
         }
         return pd.DataFrame(pd.concat(measures, names=["metric"]).unstack("start").swaplevel())

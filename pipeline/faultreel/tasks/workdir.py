@@ -3,7 +3,6 @@
 import math
 from functools import lru_cache
 
-from faultreel.analysis.alerts import paging_alert
 from faultreel.errors import BadInput
 from faultreel.recording.store import Recording
 from faultreel.spec.fields import parse_size
@@ -16,6 +15,8 @@ from faultreel.tasks.scrubbing.scrubber import DEFAULT_DISGUISE, Disguise, Scrub
 from faultreel.tasks.service_map import read_entities, service_map
 from faultreel.tasks.traces import Traces
 from faultreel.tasks.window import fingerprint, task_window
+from faultreel.telemetry.alerts import paging_alert
+from faultreel.telemetry.series import traffic_series
 
 Files = dict[str, bytes]
 
@@ -47,7 +48,7 @@ class Workdir:
         self.scrubber = scrubber = Scrubber(recording, disguise)
         seed = int(fingerprint(recording)[:16], 16)
 
-        traffic = run.frame("aggregates")
+        traffic = traffic_series(run).rows
         traffic = traffic[traffic["time_ns"].between(window.start, window.end - 1)]
         traffic = traffic[traffic["entity"].isin(scrubber.rules.entities)]
         entities = read_entities(recording, traffic, window, scrubber)

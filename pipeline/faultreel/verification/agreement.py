@@ -1,11 +1,11 @@
 """The gate that compares the measured chain with the author's hypothesis. Only this module reads `expect`."""
 
-from faultreel.analysis.alerts import paging_alert
 from faultreel.analysis.chain import Chain, Edge, disagreements
 from faultreel.analysis.label import Label, differences, refresh_label
 from faultreel.analysis.measurement import measure, save_measurement
 from faultreel.recording.store import Recording
 from faultreel.spec.scenario import Expect
+from faultreel.telemetry.alerts import paging_alert
 from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.verdict import Outcome, judged
 

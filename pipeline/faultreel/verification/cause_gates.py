@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from faultreel.analysis.alerts import alert_rules, fired, paging_alert, readings, threshold_text, value_text
 from faultreel.analysis.chain import Chain
 from faultreel.analysis.measurement import measure
 from faultreel.recording.manifest import Action
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording
 from faultreel.runtimes.machine import SATURATED
+from faultreel.telemetry.alerts import alert_rules, fired, paging_alert, readings, threshold_text, value_text
 from faultreel.verification.verdict import Outcome, judged
 
 _NO_FAULT = Outcome("not applicable", "no fault was injected")

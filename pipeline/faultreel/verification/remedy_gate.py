@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from faultreel.analysis.alerts import Readings, alert_rules, readings
 from faultreel.recording.store import Recording, Run
 from faultreel.spec.alerts import AlertRule
 from faultreel.spec.episode import Effect, branch_name
 from faultreel.spec.scenario import Scenario
+from faultreel.telemetry.alerts import Readings, alert_rules, readings
 from faultreel.verification.verdict import Outcome, judged
 
 _LAST_SECONDS = 2

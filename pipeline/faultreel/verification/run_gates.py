@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from faultreel.analysis.measurement import measure
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
+from faultreel.telemetry.series import traffic_series
 from faultreel.verification.verdict import Outcome, judged
 
 _CLOCK_SLACK = 120 * SECOND
@@ -63,7 +64,7 @@ def _runs(recording: Recording) -> list[tuple[str, Run]]:
 
 
 def _missing(name: str, run: Run, every_signal: bool) -> Iterator[str]:
-    seconds = run.frame("aggregates", ["time_ns"])["time_ns"]
+    seconds = traffic_series(run).rows["time_ns"]
     for phase in ("baseline", "incident"):
         window = run.info.phases.get(phase)
         if window is None or not seconds.between(window.start_ns - SECOND, window.end_ns).any():

@@ -5,7 +5,6 @@ import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from faultreel.analysis.alerts import fired, paging_alert
 from faultreel.analysis.chain import Chain, disagreements
 from faultreel.analysis.label import current_label
 from faultreel.analysis.measurement import save_measurement
@@ -18,6 +17,7 @@ from faultreel.spec.actions import Deploy
 from faultreel.spec.needs import require_runtime
 from faultreel.spec.scenario import DEFAULT_PHASES, Scenario
 from faultreel.spec.target import Target
+from faultreel.telemetry.alerts import fired, paging_alert
 
 
 @dataclass(frozen=True)

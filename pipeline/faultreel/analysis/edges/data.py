@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultreel.analysis.arrays import Ints
 from faultreel.analysis.chain import Edge
 from faultreel.analysis.findings import Finding
 from faultreel.analysis.observations import Observations
-from faultreel.analysis.periods import BASELINE, INCIDENT
 from faultreel.analysis.signals import CRASHES
 from faultreel.recording.schemas import SECOND
+from faultreel.telemetry.arrays import Ints
+from faultreel.telemetry.comparison import BASELINE, INCIDENT
 
 _SOON = 5 * SECOND
 _EARLY = 0.05  # of a finding's failures, the most that may come before the first answer

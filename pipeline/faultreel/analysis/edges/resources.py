@@ -14,8 +14,8 @@ from faultreel.analysis.chain import Edge, EdgeKind, Evidence
 from faultreel.analysis.edges.calls import MORE_LOAD
 from faultreel.analysis.findings import Finding
 from faultreel.analysis.observations import Observations
-from faultreel.analysis.periods import INCIDENT
 from faultreel.analysis.signals import CRASHES, Signal
+from faultreel.telemetry.comparison import INCIDENT
 
 _DATA_LOSS = re.compile(r"evict", re.IGNORECASE)
 _NODE_PRESSURE = re.compile(r"pressure|insufficient|eviction|notready|oom", re.IGNORECASE)

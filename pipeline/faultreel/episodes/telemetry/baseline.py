@@ -5,7 +5,6 @@ from functools import cache, cached_property
 import networkx as nx
 import pandas as pd
 
-from faultreel.analysis.alerts import readings
 from faultreel.episodes.aliases import Slots, Text
 from faultreel.episodes.telemetry.tables import Tables
 from faultreel.recording.schemas import SECOND
@@ -14,6 +13,8 @@ from faultreel.spec.alerts import AlertRule
 from faultreel.tasks.scrubbing.scrubber import DEFAULT_DISGUISE, Scrubber
 from faultreel.tasks.service_map import read_entities
 from faultreel.tasks.window import task_window
+from faultreel.telemetry.alerts import readings
+from faultreel.telemetry.series import traffic_series
 
 
 class Layout:
@@ -22,7 +23,7 @@ class Layout:
     def __init__(self, recording: Recording, paging: list[AlertRule], warnings: list[AlertRule]) -> None:
         self.paging, self.warnings = paging, warnings
         self.scrubber = Scrubber(recording, DEFAULT_DISGUISE)
-        window, traffic = task_window(recording, alert_ns=0), recording.incident.frame("aggregates")
+        window, traffic = task_window(recording, alert_ns=0), traffic_series(recording.incident).rows
         entities = read_entities(recording, traffic, window, self.scrubber)
         self.kinds = {name: entity.kind for name, entity in entities.items()}
         self.slots = Slots(self.kinds)

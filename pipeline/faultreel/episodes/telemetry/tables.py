@@ -9,16 +9,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from faultreel.recording.schemas import SECOND
-from faultreel.recording.series import levels
 from faultreel.recording.store import Run
+from faultreel.telemetry.levels import levels
+from faultreel.telemetry.series import traffic_series
 
 Row = dict[str, Any]
 _SPAN_COLUMNS = ["end_ns", "start_ns", "service", "peer", "name", "error", "status_message", "trace_no", "parent_row"]
 _OWNERS = {"spans": ("service", "peer"), "logs": ("service",)}
-_COLUMNS = {
-    "logs": ["time_ns", "service", "severity", "body"],
-    "aggregates": ["time_ns", "entity", "side", "count", "errors", "mean_ms", "p95_ms"],
-}
+_COLUMNS = {"logs": ["time_ns", "service", "severity", "body"]}
 
 
 class Traffic(NamedTuple):
@@ -50,6 +48,7 @@ def as_rows(records: NDArray[np.void]) -> list[Row]:
 class Tables:
     def __init__(self, run: Run) -> None:
         self.run = run
+        self._series = traffic_series(run)
         self.timeline = cache(self._timeline)
         self.trace = cache(self._trace)
         self._coded = cache(self._code)
@@ -57,9 +56,8 @@ class Tables:
     def traffic(self, first: int, last: int) -> dict[str, Traffic]:
         rows = self._served.between(first, last)
         names, entity = np.unique(rows["entity"], return_inverse=True)
-        amounts = (rows["count"], rows["errors"], rows["mean_ms"] * rows["count"], rows["p95_ms"] * rows["count"])
-        count, *others = (np.bincount(entity, amount) for amount in amounts)
-        figures = np.column_stack([count / (last - first), *(each / count for each in others)])
+        count, errors, mean_ms, p95_ms = self._series.merge(rows["index"], entity, len(names)).values()
+        figures = np.column_stack([count / (last - first), errors / count, mean_ms, p95_ms])
         return dict(zip(names.tolist(), map(Traffic._make, figures.tolist()), strict=True))
 
     @cached_property
@@ -69,8 +67,7 @@ class Tables:
 
     @cached_property
     def _served(self) -> Timeline:
-        rows = _records(self._read("aggregates"))
-        return Timeline(rows[(rows["side"] == "server") & (rows["count"] > 0)])
+        return Timeline(_records(pa.table(self._series.served[["time_ns", "entity"]].reset_index())))
 
     def _timeline(self, table: str, entity: str) -> Timeline:
         """An entity's rows, or with "" all. Its spans include the calls to it."""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from faultreel.analysis.alerts import Alert, Readings, readings
 from faultreel.episodes.aliases import Text
 from faultreel.episodes.telemetry.baseline import Baseline, Layout
 from faultreel.episodes.telemetry.health import entity_health, status, system_health
@@ -16,6 +15,7 @@ from faultreel.episodes.telemetry.tables import Row, Tables, Traffic, as_rows
 from faultreel.recording.manifest import RunInfo, Window
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Run
+from faultreel.telemetry.alerts import Alert, Readings, readings
 
 RECENT_SECONDS = 5
 _SNAPSHOT_SECONDS = 30

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from faultreel.analysis.arrays import Ints, Mask
 from faultreel.recording.schemas import MISSING, SPAN_KINDS
 from faultreel.recording.store import Run
+from faultreel.telemetry.arrays import Ints, Mask
 
 MOST_SPANS = 500_000  # of a larger run, whole traces are sampled down to about this many spans
 CLIENT, PRODUCER, CONSUMER, UNSPECIFIED = map(SPAN_KINDS.index, ("client", "producer", "consumer", "unspecified"))

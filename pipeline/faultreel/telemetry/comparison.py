@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultreel.analysis.arrays import Floats, Ints, Mask, group_count, quantiles
 from faultreel.recording.store import Run
+from faultreel.telemetry.arrays import Floats, Ints, Mask, group_count, quantiles
 
 # CONTROL is the control run's incident phase: the same load and the same innocent changes, without the fault.
 BASELINE, INCIDENT, CONTROL, OTHER = range(4)

@@ -6,12 +6,13 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from faultreel.analysis.arrays import Floats, Mask
 from faultreel.recording.manifest import Window
 from faultreel.recording.schemas import SECOND
-from faultreel.recording.series import levels
 from faultreel.recording.store import Recording, Run
 from faultreel.spec.alerts import AlertRule
+from faultreel.telemetry.arrays import Floats, Mask
+from faultreel.telemetry.levels import levels
+from faultreel.telemetry.series import traffic_series
 
 _STALE_SECONDS = 60  # a metric keeps its last value for this long
 _DERIVED_WINDOW = 15
@@ -124,40 +125,34 @@ def readings(run: Run, rule: AlertRule, phase: str) -> Readings:
 
 
 def _served_signal(run: Run, entity: str, signal: str, seconds: pd.RangeIndex, width: int) -> "pd.Series[float]":
-    """Over a window, a percentile is the mean of each second's, weighted by requests."""
-    rows = _aggregates(run)
-    rows = rows[(rows["entity"] == entity) & (rows["side"] == "server")].set_index("second")
-    count = rows["count"].reindex(seconds, fill_value=0).rolling(width, min_periods=1)
+    """At each of the seconds, over the requests of that one and of those before it, `width` in all."""
+    series = traffic_series(run)
+    rows = series.served_by(entity)
+    place = series.rows["second"].to_numpy()[rows] - seconds.start
+    rows, place = rows[place >= 0], place[place >= 0]
+    windows = np.add.outer(place, np.arange(width)).ravel()
+    inside = windows < len(seconds)
+    percentile = signal if signal.startswith("p") else None
+    merged = series.merge(np.repeat(rows, width)[inside], windows[inside], len(seconds), percentile)
+    count = pd.Series(merged["count"])
     if signal == "request_rate":
-        return count.mean()
-    amount = rows["errors"] if signal == "error_rate" else rows[signal] * rows["count"]
-    total = count.sum()
-    return amount.reindex(seconds, fill_value=0).rolling(width, min_periods=1).sum() / total.where(total > 0)
-
-
-@lru_cache(maxsize=4)
-def _aggregates(run: Run) -> pd.DataFrame:
-    rows = run.frame("aggregates", categorical=True)
-    return rows.assign(second=rows["time_ns"] // SECOND)
+        return count / np.minimum(count.index + 1, width)
+    return merged["errors"] / count.where(count > 0) if signal == "error_rate" else pd.Series(merged[signal])
 
 
 @lru_cache(maxsize=4)
 def _derived_rules(run: Run) -> list[AlertRule]:
     """The rule that a team would have had: errors or latency at twice the usual, as near the front door as fires."""
-    baseline, rows = run.info.phases.get("baseline"), _aggregates(run)
+    baseline, series = run.info.phases.get("baseline"), traffic_series(run)
     if baseline is None:
         return []
-    called = set(rows.loc[rows["side"] == "client", "peer"])
-    usual = rows[(rows["side"] == "server") & rows["time_ns"].between(baseline.start_ns, baseline.end_ns - SECOND)]
-    usual = usual.assign(p95=usual["p95_ms"] * usual["count"], busy=usual["mean_ms"] * usual["count"])
-    totals = usual.groupby("entity", observed=True)[["count", "errors", "p95", "busy"]].sum()
+    called, served = set(series.rows["peer"]), series.served
+    totals = series.merged(served[served["time_ns"].between(baseline.start_ns, baseline.end_ns - SECOND)], ["entity"])
     totals = totals[totals["count"] >= _FEWEST_REQUESTS]
     # A request's time includes that of its calls, so the busiest entity is the outermost.
-    for entity in sorted(totals.index, key=lambda name: (name in called, -totals["busy"][name], name)):
-        errors, p95 = (
-            totals["errors"][entity] / totals["count"][entity],
-            totals["p95"][entity] / totals["count"][entity],
-        )
+    busy_ms = totals["count"] * totals["mean_ms"]
+    for entity in sorted(totals.index, key=lambda name: (name in called, -busy_ms[name], name)):
+        errors, p95 = totals["errors"][entity] / totals["count"][entity], totals["p95_ms"][entity]
         for name, signal, limit in (
             ("HighErrorRate", "error_rate", round(min(2 * errors + 0.02, (1 + errors) / 2), 3)),
             ("HighLatency", "p95_ms", round(2 * p95 + 20)),

@@ -1,9 +1,9 @@
 import pytest
 
-from faultreel.analysis.alerts import fired, paging_alert
 from faultreel.recording.manifest import Manifest
 from faultreel.recording.store import Recording
 from faultreel.spec.alerts import AlertRule
+from faultreel.telemetry.alerts import fired, paging_alert
 from support.model_system import END, ONSET, SECOND, START, Work, gauge, model_run
 
 ERRORS = {"name": "Errors", "entity": "web", "signal": "error_rate", "above": 0.1, "for": "5s"}

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultreel.analysis.arrays import Floats, Ints, Mask, first_rows, follow_to_end, group_codes, group_count, sums
-from faultreel.analysis.spans import CLIENT, CONSUMER, NOBODY, PRODUCER, UNSPECIFIED, Spans, read_spans
 from faultreel.recording.schemas import MILLISECOND
 from faultreel.recording.store import Run
+from faultreel.telemetry.arrays import Floats, Ints, Mask, first_rows, follow_to_end, group_codes, group_count, sums
+from faultreel.telemetry.spans import CLIENT, CONSUMER, NOBODY, PRODUCER, UNSPECIFIED, Spans, read_spans
 
 _SAME_CALLEE = 0.95  # of a span name's answered calls, the share that one callee must take to be assumed for the rest
 _OFTEN_ANSWERED = 0.2
