@@ -1,6 +1,6 @@
 """Put verified recordings with accepted labels into the bundled library, thinned and packed.
 
-    python tools/ship_library.py SOURCE... [--spans N] [--out DIR]
+    python tools/ship_library.py SOURCE... [--spans N | --whole] [--note TEXT] [--out DIR]
 
 A source is a recording, or a folder to search. Each scenario's newest replaces the one that the library has.
 Nothing is written unless every copy still verifies, holds nothing of this machine, and fits the caps.
@@ -13,7 +13,7 @@ import shutil
 import socket
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -23,8 +23,8 @@ from faultreel.datasets.export import is_exported_by_default
 from faultreel.git import git
 from faultreel.paths import BUNDLED, SHIPPED_PREFIX, cache_dir
 from faultreel.recording.packing import pack
-from faultreel.recording.schemas import SCHEMAS
-from faultreel.recording.store import HISTORY, MANIFEST, Recording
+from faultreel.recording.schemas import ANY_SCHEMA, SCHEMAS
+from faultreel.recording.store import HISTORY, MANIFEST, Recording, write_manifest
 from faultreel.recording.thinning import thin
 from faultreel.spec.actions import Surge
 from faultreel.spec.scenario import Scenario
@@ -40,13 +40,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sources", nargs="+", type=Path, metavar="SOURCE")
     parser.add_argument("--spans", type=int, default=SPANS, help="how many to keep of each incident run")
+    parser.add_argument("--whole", dest="spans", action="store_const", const=None, help="keep every span")
+    parser.add_argument("--note", action="append", default=[], help="what users of the recordings should know")
     parser.add_argument("--out", type=Path, default=BUNDLED / "recorded", help="the library")
     options = parser.parse_args()
-    if problems := ship(options.sources, options.out, options.spans):
+    if problems := ship(options.sources, options.out, options.spans, options.note):
         sys.exit("\n".join([*problems, "Nothing was written."]))
 
 
-def ship(sources: list[Path], library: Path, spans: int) -> list[str]:
+def ship(sources: list[Path], library: Path, spans: int | None, notes: Sequence[str] = ()) -> list[str]:
     """What stood in the way, if anything did."""
     chosen, problems = _newest_accepted(sources)
     with tempfile.TemporaryDirectory() as scratch:
@@ -55,11 +57,10 @@ def ship(sources: list[Path], library: Path, spans: int) -> list[str]:
             name = whole.manifest.scenario
             folder = Path(scratch, name, SHIPPED_PREFIX + whole.folder.resolve().name.removeprefix(SHIPPED_PREFIX))
             problems += _failed_gates(whole)  # which also brings its measurement up to date
-            copies[variant] = copy = pack(thin(whole, folder, min(1, spans / whole.incident.count("spans"))))
+            copies[variant] = copy = pack(_copy(whole, folder, spans, notes))
             problems += [*_failed_gates(copy), *(f"{name}: {each}" for each in private_text(copy))]
-            print(
-                f"{name:<36}{_group(copy):<10}{_size(copy) / 1e6:5.2f} MB  {copy.manifest.thinned:4.0%} of its traces"
-            )
+            kept = copy.manifest.thinned or 1
+            print(f"{name:<36}{_group(copy):<10}{_size(copy) / 1e6:5.2f} MB  {kept:4.0%} of its traces")
         before = [Recording.open(folder) for folder in library.glob(f"*/{SHIPPED_PREFIX}*")]
         staying = [each for each in before if _variant(each) not in copies]
         problems += _over_the_caps([*staying, *copies.values()])
@@ -69,6 +70,16 @@ def ship(sources: list[Path], library: Path, spans: int) -> list[str]:
             shutil.rmtree(replaced.folder)
         shutil.copytree(scratch, library, dirs_exist_ok=True)
     return []
+
+
+def _copy(whole: Recording, folder: Path, spans: int | None, notes: Sequence[str]) -> Recording:
+    if spans is None:
+        shutil.copytree(whole.folder, folder, ignore=shutil.ignore_patterns("report.html", "task", ".*"))
+    else:
+        thin(whole, folder, min(1, spans / whole.incident.count("spans")))
+    manifest = Recording.open(folder).manifest
+    write_manifest(folder, manifest.model_copy(update={"notes": [*manifest.notes, *notes]}))
+    return Recording.open(folder)
 
 
 def _newest_accepted(sources: list[Path]) -> tuple[dict[tuple[str, ...], Recording], list[str]]:
@@ -139,8 +150,9 @@ def _texts(recording: Recording) -> Iterator[tuple[str, str]]:
     with tempfile.TemporaryDirectory() as clone:
         git(Path(clone), "clone", "--quiet", "--mirror", str((recording.folder / HISTORY).resolve()), ".")
         yield HISTORY, git(Path(clone), "log", "--all", "--patch", "--format=fuller")
-    for table, schema in SCHEMAS.items():
-        rows = pa.concat_tables(run.arrow(table).cast(schema) for run in recording.runs.values())
+    for table in {*SCHEMAS, recording.incident.all_spans}:
+        schema, runs = ANY_SCHEMA[table], recording.runs.values()
+        rows = pa.concat_tables(run.arrow(table).cast(schema) for run in runs if table in (*SCHEMAS, run.all_spans))
         for name in schema.names:
             # A point's text is in `attributes` too.
             if not name.endswith(("_id", "point")):

@@ -1,6 +1,7 @@
 description: >
   Half of all charges fail in payment, and checkout passes the failure on.
 target: astronomy-shop
+phases: {warmup: 15s, baseline: 30s, incident: 45s, recovery: 25s}
 
 faults:
   - {kind: flag, service: payment, name: paymentFailure, value: 50%}

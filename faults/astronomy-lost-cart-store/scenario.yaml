@@ -1,6 +1,7 @@
 description: >
   The store behind cart is scaled to nothing.
 target: astronomy-shop
+phases: {warmup: 15s, baseline: 30s, incident: 45s, recovery: 25s}
 
 faults:
   - {kind: scale, service: valkey-cart, replicas: 0}

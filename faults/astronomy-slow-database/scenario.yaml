@@ -1,6 +1,7 @@
 description: >
   The network from product-catalog to its database gains 400 ms.
 target: astronomy-shop
+phases: {warmup: 15s, baseline: 30s, incident: 45s, recovery: 25s}
 
 faults:
   - {kind: link, caller: product-catalog, service: astronomy-db, delay: 400ms}

@@ -1,6 +1,7 @@
 description: >
   Shipping takes five seconds for orders from abroad, about one in six.
 target: astronomy-shop
+phases: {warmup: 15s, baseline: 30s, incident: 45s, recovery: 25s}
 
 faults:
   - {kind: flag, service: shipping, name: intlShippingSlowdown, value: 5sec}

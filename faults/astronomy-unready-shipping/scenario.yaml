@@ -1,6 +1,7 @@
 description: >
   Shipping gets a readiness probe that never passes, and so drops out of its Service.
 target: astronomy-shop
+phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 25s}
 
 faults:
   - {kind: probe, service: shipping, readiness: {path: /ready}}

@@ -1,6 +1,7 @@
 description: >
   A commit pins currency to a tag that was never published, so no pod of it starts.
 target: astronomy-shop
+phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 25s}
 
 faults:
   - {kind: deploy, service: currency, patch: culprit.patch}

@@ -1,6 +1,7 @@
 description: >
   A commit moves quote off the port that its Service points at. Its pod looks healthy and gets no calls.
 target: astronomy-shop
+phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 25s}
 
 faults:
   - {kind: deploy, service: quote, patch: culprit.patch}

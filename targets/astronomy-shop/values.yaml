@@ -89,3 +89,25 @@ components:
     resources:
       limits:
         memory: 64Mi
+
+  email:
+    resources:
+      limits:
+        memory: 200Mi
+
+  flagd:
+    envOverrides:
+      - {name: GOMEMLIMIT, value: 120MiB}
+    resources:
+      limits:
+        memory: 150Mi
+
+  frontend-proxy:
+    resources:
+      limits:
+        memory: 160Mi
+
+  kafka:
+    resources:
+      limits:
+        memory: 900Mi

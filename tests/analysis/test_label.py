@@ -1,14 +1,14 @@
-import json
-
 import pytest
 
 from faultreel.analysis.label import accept_label, current_label, differences, refresh_label
 from faultreel.analysis.measurement import measure, save_measurement
 from faultreel.errors import BadInput, Refused
 from faultreel.recording.manifest import Manifest
+from faultreel.recording.packing import pack
 from faultreel.recording.store import Recording, write_manifest
 from faultreel.recording.thinning import thin
 from support.model_system import Work, model_run
+from support.stored import stored
 
 CULPRIT = "c0ffee" + "1" * 34
 
@@ -94,6 +94,20 @@ def test_accepting_records_who_and_keeps_their_comments(recording):
         accept_label(recording, "some-model", person=False)
 
 
+def test_an_acceptance_outlives_a_comment_but_not_a_change_of_claims(recording):
+    accept_label(recording, "Ana", person=True)
+    edit(recording, "origin: leaf", "origin: LEAF  # I checked")
+    assert current_label(recording).by == "Ana"
+    edit(recording, "required: true", "required: false")
+    label = current_label(recording)
+    assert (label.status, label.by) == ("derived", "") and "not as Ana accepted it" in label.lapsed
+
+
+def test_a_status_typed_into_the_file_is_no_acceptance(recording):
+    edit(recording, 'status: derived\nby: ""', "status: hand-labelled\nby: Ana")
+    assert not current_label(recording).accepted
+
+
 def test_only_a_person_with_a_reason_overrules_the_measurement(recording):
     edit(recording, "effect: web", "effect: ads")
     assert differences(recording, current_label(recording)) == [
@@ -108,10 +122,16 @@ def test_only_a_person_with_a_reason_overrules_the_measurement(recording):
     assert accept_label(recording, "Ana", person=True).overrules
 
 
-def test_a_thinned_recording_keeps_what_was_measured_before(recording, tmp_path):
+def test_a_thinned_copy_is_measured_again_to_the_same_chain(recording, tmp_path):
     whole = save_measurement(recording)
-    thinned = thin(recording, tmp_path / "thin", 0.01)
-    assert save_measurement(thinned) == whole
-    (thinned.folder / "measurement.json").write_text(json.dumps({"chain": 1}))
+    thinned = pack(thin(recording, tmp_path / "thin", 0.01))
+    (thinned.folder / "measurement.json").write_text("never read")
+    assert thinned.incident.count("spans") < recording.incident.count("spans") / 50
+    assert measure(thinned) == whole
+
+
+def test_a_damaged_measurement_of_format_1_is_one_message(tmp_path):
+    recording = stored("pool-shrink", tmp_path)
+    (recording.folder / "measurement.json").write_text('{"chain": 1}')
     with pytest.raises(BadInput, match=r"measurement\.json is damaged"):
-        measure(Recording.open(thinned.folder))
+        measure(recording)

@@ -4,7 +4,7 @@ import pytest
 
 from faultreel.datasets.export import export_dataset
 from faultreel.recording.store import VERDICT, Recording
-from support.simulated_incident import simulate
+from support.simulated_incident import simulate_verified
 from support.stored import with_manifest
 
 
@@ -16,7 +16,7 @@ def recorded(tmp_path, monkeypatch):
         monkeypatch.setattr(f"faultreel.{module}.BUNDLED", tmp_path)
 
     def record(name, run, seed):
-        made = simulate(tmp_path / "made" / str(seed), scenario=name, seed=seed)
+        made = simulate_verified(tmp_path / "made" / str(seed), scenario=name, seed=seed)
         (tmp_path / "recorded" / name).mkdir(parents=True, exist_ok=True)
         return Recording.open(made.folder.rename(tmp_path / "recorded" / name / run))
 

@@ -7,7 +7,6 @@ import pyarrow.compute as pc
 import pytest
 
 from faultreel.analysis.label import current_label
-from faultreel.errors import BadInput
 from faultreel.recording.manifest import RunInfo, Window
 from faultreel.recording.store import Recording, write_manifest
 from faultreel.report.writing import write_report
@@ -74,30 +73,21 @@ def test_the_same_recording_gives_the_same_bytes_and_is_left_as_it_was(real_repo
 def test_a_label_edited_after_the_gates_is_not_shown_as_verified(copy: Path) -> None:
     (copy / "label.yaml").write_text("chain: {origin: cart, edges: [{cause: cart, effect: checkout}]}")
     page = page_of(copy)
-    assert "It began in cart and spread to 1 other Not checked" in words(page, "summary")
+    assert "It began in cart and spread to 1 other Not verified" in words(page, "summary")
     assert "the measured origin is payment" in words(page, "summary")
     assert "no evidence" in words(page, "edge-1")
 
 
-def test_a_failed_gate_leads_the_summary(copy: Path) -> None:
-    verdict = json.loads((copy / "verdict.json").read_text())
-    verdict["gates"][1] |= {"status": "failed", "detail": "the load fell behind"}
-    (copy / "verdict.json").write_text(json.dumps(verdict))
+def test_a_failed_gate_leads_the_summary_whatever_the_stored_verdict_says(copy: Path) -> None:
+    with_manifest(Recording.open(copy), lambda manifest: setattr(manifest.runs["incident"].pace, "sent", 7))
     summary = words(page_of(copy), "summary")
-    assert "Not verified" in summary and "the load fell behind" in summary and "can be trusted" not in summary
-
-
-def test_a_damaged_verdict_is_one_message(copy: Path) -> None:
-    (copy / "verdict.json").write_text("{")
-    with pytest.raises(BadInput, match="faultreel verify"):
-        page_of(copy)
+    assert "Not verified" in summary and "sent 7 of" in summary and "can be trusted" not in summary
 
 
 def test_an_import_with_no_label_verdict_or_control(tmp_path: Path) -> None:
     simulate(tmp_path, source="imported", culprit=None)
-    (tmp_path / "verdict.json").unlink()
     page = page_of(tmp_path)
-    assert "It began in billing and spread to 1 other Not checked" in words(page, "summary")
+    assert "It began in billing and spread to 1 other Not verified" in words(page, "summary")
     assert "no control run" in words(page, "summary")
     assert "team-a" not in page, "an import's authors are people"
     assert not (tmp_path / "label.yaml").exists()

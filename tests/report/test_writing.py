@@ -16,7 +16,6 @@ def test_several_recordings_give_an_index(
 ) -> None:
     monkeypatch.chdir(tmp_path)
     namesake = simulate(tmp_path / "elsewhere" / copy.name).folder
-    (namesake / "verdict.json").unlink()
     report([str(copy), str(namesake)], as_json=True)
 
     written = json.loads(capsys.readouterr().out)

@@ -1,6 +1,5 @@
 """A small simulated recording for tests of tasks: billing slows down, and web pages."""
 
-import json
 import random
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,9 +11,10 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span
 from faultreel.analysis.chain import Chain, Edge, Evidence
 from faultreel.analysis.label import Label
 from faultreel.capture.tables import RunBuilder
-from faultreel.recording.manifest import Action, Manifest, RunInfo, Window
+from faultreel.recording.manifest import Action, Manifest, Pace, RunInfo, Window
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, write_manifest
+from faultreel.verification.verify import verify
 
 START = 1_800_000_000 * SECOND
 ONSET, REVERT, END = (START + seconds * SECOND for seconds in (25, 60, 70))
@@ -29,7 +29,8 @@ _MS = 1_000_000
 
 
 class _Simulation:
-    def __init__(self, attributes: Mapping[str, str], services: Mapping[str, str]) -> None:
+    def __init__(self, attributes: Mapping[str, str], services: Mapping[str, str], faulty: bool = True) -> None:
+        self._faulty = faulty
         self.request = ExportTraceServiceRequest()
         self.logs: list[dict[str, Any]] = []
         self._random = random.Random(1)
@@ -39,7 +40,7 @@ class _Simulation:
 
     def serve(self, at: int, number: int) -> None:
         callee = SERVICES[1 + number % 3]
-        broken = callee == "billing" and ONSET <= at < REVERT
+        broken = self._faulty and callee == "billing" and ONSET <= at < REVERT
         took = self._random.randint(4, 9) + 900 * broken
         root = self._span("web", f"GET /{callee}", Span.SPAN_KIND_SERVER, None, at, took + 4, self._attributes)
         peer = {"peer.service": self._services.get(callee, callee)}
@@ -84,16 +85,10 @@ def simulate(
     **manifest: Any,
 ) -> Recording:
     """`rows` are added to their tables, `attributes` to each root span, and `services` gives some other names."""
-    simulation = _Simulation(attributes or {}, services or {})
-    for number, at in enumerate(range(START, END, SECOND // 15)):
-        simulation.serve(at, number)
-    with RunBuilder(folder / "incident") as builder:
-        builder.add_batch("traces", simulation.request.SerializeToString(), "the simulation")
-        for tables in ({"logs": simulation.logs, "metrics": _metrics(), **_feeds()}, rows or {}):
-            for table, added in tables.items():
-                builder.add_rows(table, added)
-        builder.finish()
+    _run(folder / "incident", _Simulation(attributes or {}, services or {}), rows or {})
     bounds = {"baseline": (START, ONSET), "incident": (ONSET, REVERT), "recovery": (REVERT, END)}
+    if manifest.get("source") == "imported":
+        del bounds["recovery"]
     fault = Action(role="fault", kind="deploy", entity="billing", started_ns=ONSET, finished_ns=ONSET)
     info = RunInfo(
         phases={name: Window(start_ns=start, end_ns=end) for name, (start, end) in bounds.items()},
@@ -101,8 +96,37 @@ def simulate(
     )
     defaults = {"scenario": "pool-shrink", "culprit": CULPRIT, "runs": {"incident": info}}
     write_manifest(folder, Manifest(**defaults | manifest))
-    (folder / "verdict.json").write_text(json.dumps({"verified": True}))
     return Recording.open(folder)
+
+
+def simulate_verified(folder: Path, **manifest: Any) -> Recording:
+    """With a control and a hypothesis, and put through the gates."""
+    described = simulate(folder, **manifest).manifest
+    _run(folder / "control", _Simulation({}, {}, faulty=False), {})
+    incident = described.runs["incident"]
+    incident.pace, incident.actions[0].took_effect = Pace(planned=1, sent=1, late_p99_ms=0), True
+    described.runs["control"] = incident.model_copy(update={"actions": []})
+    described.injected_at = ["billing"]
+    described.spec = {
+        "expect": {"origin": "billing", "edges": ["billing -> web"]},
+        "alerts": [{"name": "Slow", "entity": "web", "signal": "p95_ms", "above": 500}],
+    } | (described.spec or {})
+    write_manifest(folder, described)
+    recording = Recording.open(folder)
+    verdict = verify(recording)
+    assert verdict.verified, verdict.describe()
+    return recording
+
+
+def _run(folder: Path, simulation: _Simulation, rows: Mapping[str, Rows]) -> None:
+    for number, at in enumerate(range(START, END, SECOND // 15)):
+        simulation.serve(at, number)
+    with RunBuilder(folder) as builder:
+        builder.add_batch("traces", simulation.request.SerializeToString(), "the simulation")
+        for tables in ({"logs": simulation.logs, "metrics": _metrics(), **_feeds()}, rows):
+            for table, added in tables.items():
+                builder.add_rows(table, added)
+        builder.finish()
 
 
 def _metrics() -> Rows:

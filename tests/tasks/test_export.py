@@ -15,8 +15,18 @@ from faultreel.datasets.export import export_dataset, harbor_digest
 from faultreel.errors import BadInput, Refused
 from faultreel.recording.store import Recording
 from faultreel.verification.verify import draft_label
-from support.simulated_incident import simulate
-from support.stored import stored
+from support.simulated_incident import simulate, simulate_verified
+from support.stored import stored, with_manifest
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory: pytest.TempPathFactory) -> Recording:
+    return simulate_verified(tmp_path_factory.mktemp("verified"))
+
+
+def metadata_of(recording: Recording, out: Path) -> dict[str, object]:
+    (name,) = export_dataset([recording], out).tasks
+    return tomllib.loads((out / name / "task.toml").read_text())["metadata"]
 
 
 def contents(folder: Path) -> dict[str, bytes]:
@@ -51,7 +61,7 @@ def test_a_real_recording_makes_a_sound_task_that_shows_the_culprit_running(tmp_
 
 
 def test_another_process_exports_the_same_bytes(tmp_path: Path) -> None:
-    recording = simulate(tmp_path / "recorded/pool-shrink/1")
+    recording = simulate_verified(tmp_path / "recorded/pool-shrink/1")
     export_dataset([recording], tmp_path / "first")
 
     command = [Path(sys.executable).with_name("faultreel"), "export", "pool-shrink", "--out", "second"]
@@ -63,17 +73,17 @@ def test_another_process_exports_the_same_bytes(tmp_path: Path) -> None:
 def test_by_default_every_verified_cascade_is_exported(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("faultreel.recording.store.BUNDLED", tmp_path)
-    (simulate(tmp_path / "recorded/slow-disk/1", scenario="slow-disk", seed=1).folder / "verdict.json").unlink()
+    simulate(tmp_path / "recorded/slow-disk/1", scenario="slow-disk", seed=1)
     with pytest.raises(BadInput, match="no verified recording"):
         export_dataset([], tmp_path / "out")
 
-    simulate(tmp_path / "recorded/pool-shrink/1")
+    simulate_verified(tmp_path / "recorded/pool-shrink/1")
     assert [task["scenario"] for task in export_dataset([], tmp_path / "out").tasks.values()] == ["pool-shrink"]
 
 
-def test_an_unverified_recording_is_refused(tmp_path: Path) -> None:
+def test_an_unverified_recording_is_refused_whatever_its_stored_verdict_says(tmp_path: Path) -> None:
     recording = simulate(tmp_path / "recording")
-    (recording.folder / "verdict.json").unlink()
+    (recording.folder / "verdict.json").write_text(json.dumps({"verified": True}))
 
     with pytest.raises(Refused, match="not verified"):
         export_dataset([recording], tmp_path / "out")
@@ -81,7 +91,7 @@ def test_an_unverified_recording_is_refused(tmp_path: Path) -> None:
 
 
 def test_a_label_changed_after_the_verdict_is_refused(tmp_path: Path) -> None:
-    recording = simulate(tmp_path / "recording")
+    recording = simulate_verified(tmp_path / "recording")
     (recording.folder / "label.yaml").write_text("chain: {origin: search}\n")
 
     with pytest.raises(Refused, match="can't be exported"):
@@ -95,9 +105,38 @@ def test_an_import_needs_an_accepted_label_and_says_whose(tmp_path: Path) -> Non
         export_dataset([recording], tmp_path / "out")
 
     accept_label(recording, 'model "x"', person=False)
-    (name,) = export_dataset([recording], tmp_path / "out").tasks
-    metadata = tomllib.loads((tmp_path / "out" / name / "task.toml").read_text())["metadata"]
+    metadata = metadata_of(recording, tmp_path / "out")
     assert (metadata["verified"], metadata["label"], metadata["labelled_by"]) == (False, "model-labelled", 'model "x"')
+
+
+def test_an_origin_changed_in_both_the_label_and_the_stored_measurement_is_refused(tmp_path: Path) -> None:
+    recording = stored("pool-shrink", tmp_path)
+    accept_label(recording, "some-model", person=False)
+    for name in ("label.yaml", "measurement.json"):
+        (recording.folder / name).write_text((recording.folder / name).read_text().replace("payment", "postgres"))
+    with pytest.raises(Refused, match="the measured origin is postgres, but expect has payment"):
+        export_dataset([Recording.open(recording.folder)], tmp_path / "out")
+
+
+def test_a_task_says_what_its_recording_cannot_prove_and_what_its_users_should_know(tmp_path: Path) -> None:
+    recording = with_manifest(
+        stored("pool-shrink", tmp_path), lambda manifest: manifest.notes.append("A stand-in ran.")
+    )
+    caveat = metadata_of(recording, tmp_path / "out")["caveat"]
+    assert caveat == "The recording was thinned, and its chain can't be measured again. A stand-in ran."
+
+
+def test_a_task_shows_an_overrule_and_drops_an_acceptance_that_predates_an_edit(tmp_path: Path) -> None:
+    recording = simulate_verified(tmp_path / "recording")
+    label = recording.folder / "label.yaml"
+    label.write_text("chain: {origin: billing}\noverrule: web was slow anyway\n")
+    accept_label(recording, "Ana", person=True)
+    metadata = metadata_of(recording, tmp_path / "out")
+    assert (metadata["labelled_by"], metadata["overrule"]) == ("Ana", "web was slow anyway")
+
+    label.write_text(label.read_text().replace("billing}", "billing, edges: [{cause: billing, effect: web}]}"))
+    metadata = metadata_of(recording, tmp_path / "out")
+    assert metadata["label"] == "derived" and not {"labelled_by", "overrule"} & metadata.keys()
 
 
 def test_somebody_elses_file_is_never_replaced(recording: Recording, tmp_path: Path) -> None:

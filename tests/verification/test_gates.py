@@ -47,7 +47,7 @@ def test_a_sound_recording_passes_every_gate_and_says_that_it_was_thinned(record
     verdict = verify(recording)
     assert sum(gate.status == "passed" for gate in verdict.gates) == 11
     assert verdict.verified and recording.verified
-    assert "date from before" in verdict.notes[0]
+    assert "chain can't be measured again" in verdict.notes[0]
 
 
 @pytest.mark.parametrize("table", ["logs", "metrics"])
@@ -173,6 +173,13 @@ def test_a_wrong_or_reversed_expect_fails_and_changes_no_measurement(recording, 
     failed = failures(spoiled)
     assert list(failed) == ["chain_agrees"] and message in failed["chain_agrees"]
     assert measure(spoiled) == before
+
+
+def test_accepting_the_draft_does_not_make_up_for_a_wrong_expect(recording):
+    recording = with_manifest(recording, lambda manifest: manifest.spec["expect"].update(origin="postgres"))
+    for person in (False, True):
+        accept_label(recording, "somebody", person=person)
+        assert "but expect has postgres" in failures(recording)["chain_agrees"]
 
 
 def test_a_draft_never_vouches_for_itself(recording):

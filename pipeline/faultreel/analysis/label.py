@@ -1,9 +1,10 @@
 """The label: the chain that tasks are graded against, and who stands behind it."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from faultreel.analysis.chain import Chain, disagreements
 from faultreel.analysis.files import save
@@ -26,7 +27,9 @@ class Label(Model):
     chain: Chain | None = None  # None where there was no incident
     culprit: str | None = None
     keywords: list[str] = []
-    overrule: str = ""  # a person's reason for differing from the measurement
+    overrule: str = ""  # a person's reason for differing from the measurement, or from `expect`
+    accepted_as: str = Field("", exclude=True)  # the digest of the claims when they were accepted
+    lapsed: str = Field("", exclude=True)  # why an acceptance no longer counts
 
     @model_validator(mode="after")
     def _names_its_author(self) -> Self:
@@ -37,6 +40,14 @@ class Label(Model):
     @property
     def accepted(self) -> bool:
         return self.status != "derived"
+
+    @property
+    def digest(self) -> str:
+        """Of who stands behind what. Comments, layout and order are no part of it."""
+        chain = self.chain
+        edges = sorted((*edge.pair, edge.kind, edge.required) for edge in chain.edges) if chain else []
+        claims = [chain and (chain.origin, chain.trigger), edges, self.culprit, sorted(self.keywords), self.overrule]
+        return "sha256-" + hashlib.sha256(ascii([self.status, self.by, *claims]).encode()).hexdigest()[:12]
 
     @property
     def overrules(self) -> bool:
@@ -50,6 +61,14 @@ def current_label(recording: Recording) -> Label:
     document = read_document(recording.folder / LABEL)
     document.problems += [*_respell_entities(document, measure(recording).entities), *_expand_sha(document, recording)]
     label, measured = document.validate(Label), measure(recording).chain
+    # Format 1 kept no digest.
+    if (
+        label.accepted
+        and (label.accepted_as or recording.manifest.format_version > 1)
+        and label.accepted_as != label.digest
+    ):
+        lapsed = f"The label is not as {label.by} accepted it, so it counts as derived. Accept it again."
+        label = label.model_copy(update={"status": "derived", "by": "", "lapsed": lapsed})
     if label.chain is None or measured is None:
         return label
     evidence = {edge.pair: edge.evidence for edge in measured.edges}
@@ -86,7 +105,8 @@ def accept_label(recording: Recording, name: str, *, person: bool) -> Label:
         fix = "say why under `overrule`" if person else "have a person accept it, with a reason under `overrule`"
         raise Refused(f"{path} differs from the measurement: {'; '.join(found)}. Correct it, or {fix}.")
     before = read_text(path)
-    save(path, signed(before, "hand-labelled" if person else "model-labelled", name.strip()))
+    label = label.model_copy(update={"status": "hand-labelled" if person else "model-labelled", "by": name.strip()})
+    save(path, signed(before, label.status, label.by, label.digest))
     try:
         return current_label(recording)
     except BadInput as error:

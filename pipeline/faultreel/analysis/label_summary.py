@@ -24,6 +24,7 @@ def label_json(recording: Recording, label: Label) -> dict[str, Any]:
 
 def describe_label(recording: Recording, label: Label) -> str:
     lines = [f"{recording.folder / LABEL}: {label.status}" + (f" by {label.by}" if label.accepted else "")]
+    lines += [label.lapsed] * bool(label.lapsed)
     if chain := label.chain:
         lines.append(f"Origin: {chain.origin}" + (f", triggered by {chain.trigger}" if chain.trigger else ""))
         for edge in chain.edges:

@@ -38,10 +38,10 @@ def is_untouched_draft(text: str) -> bool:
     return f"{seal}\n" == _seal(body)
 
 
-def signed(text: str, status: str, by: str) -> str:
+def signed(text: str, status: str, by: str, digest: str) -> str:
     """The same text, comments and all, under a new status and author."""
-    rest = re.sub(r"(?im)^(?:(?:status|by)[ \t]*:|# Draft \w+\.|---).*\n?", "", text)
-    return f"status: {status}\nby: {_quote(by)}\n\n" + rest.lstrip("\n")
+    rest = re.sub(r"(?im)^(?:(?:status|by|accepted_as)[ \t]*:|# Draft \w+\.|---).*\n?", "", text)
+    return f"status: {status}\nby: {_quote(by)}\naccepted_as: {digest}\n\n" + rest.lstrip("\n")
 
 
 def _seal(body: str) -> str:

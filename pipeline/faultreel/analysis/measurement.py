@@ -58,9 +58,9 @@ def measure_runs(incident: Run, control: Run | None, injected_at: list[str]) -> 
 
 @lru_cache(maxsize=8)
 def measure(recording: Recording) -> Measurement:
-    """Measure a recording. One that has been thinned keeps what was measured while it had all its traces."""
+    """Measure a recording. Only one that has lost spans for good keeps what was measured while it had them."""
     path = recording.folder / MEASUREMENT
-    if recording.manifest.thinned and path.is_file():
+    if not recording.can_be_measured and path.is_file():
         try:
             return Measurement.model_validate_json(path.read_text(encoding="utf-8-sig"))
         except (ValidationError, ValueError) as error:
@@ -76,7 +76,7 @@ def measure(recording: Recording) -> Measurement:
 def save_measurement(recording: Recording) -> Measurement:
     measurement = measure(recording)
     # What is left after thinning must never pass for the measurement of the whole.
-    if not recording.manifest.thinned:
+    if recording.can_be_measured:
         save(recording.folder / MEASUREMENT, measurement.model_dump_json(indent=2) + "\n")
     return measurement
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from faultreel.analysis.label import Label, current_label
 from faultreel.datasets.audit.audit import Audit, audit_dataset
 from faultreel.errors import BadInput, Refused
 from faultreel.paths import is_shipped
@@ -17,8 +16,8 @@ from faultreel.tasks.render import Task, render_task
 from faultreel.tasks.scrubbing.scrubber import DEFAULT_DISGUISE, Disguise
 from faultreel.tasks.workdir import DEFAULT_BUDGET, Files
 from faultreel.templating import render
-from faultreel.verification.agreement import chain_agrees
-from faultreel.verification.run_gates import signals
+from faultreel.verification.cause_gates import is_fault_free
+from faultreel.verification.verify import judge, label_to_judge
 
 KEY_FILE = "key.json"
 
@@ -38,12 +37,11 @@ def export_dataset(
     disguise: Disguise = DEFAULT_DISGUISE,
 ) -> Dataset:
     """With no recordings, every verified cascade. Nothing is written unless all of them make a task."""
-    named = [(recording, _trusted_label(recording)) for recording in recordings]
-    labelled, notes = (named, []) if named else _verified_cascades()
+    chosen, notes = (recordings, []) if recordings else _verified_cascades()
     tasks: dict[str, Task] = {}
     key: dict[str, Record] = {}
-    for recording, label in labelled:
-        task = render_task(recording, label, budget, disguise)
+    for recording in chosen:
+        task = _proven_task(recording, budget, disguise)
         if tasks.setdefault(task.name, task) != task:
             raise BadInput(
                 f"{recording.folder} has the telemetry of {key[task.name]['run']}, with another onset or label, "
@@ -81,38 +79,35 @@ def _in_folders(tasks: list[Task]) -> Files:
     return {f"{task.name}/{path}": data for task in tasks for path, data in task.files.items()}
 
 
-def _trusted_label(recording: Recording) -> Label:
-    folder, imported = recording.folder, recording.manifest.source == "imported"
-    if not imported and not recording.verified:
-        raise Refused(f"{folder} is not verified. Run `faultreel verify {folder}`, which says what to change.")
-    label = current_label(recording)
-    if imported and not label.accepted:
+def _proven_task(recording: Recording, budget: int | None, disguise: Disguise) -> Task:
+    """Rendering runs the gates on the task itself."""
+    folder, label = recording.folder, label_to_judge(recording)
+    verdict = judge(recording, label)
+    if verdict.imported and not label.accepted:
         raise Refused(
             f"{folder} is an import, so no control run vouches for its label. Read `faultreel label {folder}`, "
             "and accept it with --accept --by NAME, or --accept --model NAME."
         )
-    # The verdict may be older than the label's last edit, and no acceptance makes up for clocks that disagree.
-    gates = [chain_agrees(recording, label), *([signals(recording)] if imported else [])]
-    if failed := [gate.detail for gate in gates if gate.status == "failed"]:
-        raise Refused(f"{folder} can't be exported: {failed[0]}")
-    return label
+    if not verdict.exportable:
+        raise Refused(f"{folder} is not verified, so it can't be exported: {verdict.open_gates[0].detail}")
+    return render_task(recording, label, budget, disguise, verdict.verified)
 
 
-def _verified_cascades() -> tuple[list[tuple[Recording, Label]], list[str]]:
+def _verified_cascades() -> tuple[list[Recording], list[str]]:
     """One of each scenario, the user's own before the bundled one, and notes on the choice."""
     cascades, notes = [], []
     for name, folders in recorded_runs().items():
         recording, own = newest_verified(folders), not is_shipped(folders[0])
         if recording and not is_exported_by_default(recording):
             notes += [f"Your {name} was left out, since it has `export: false`. Name it to export it."] * own
-        elif recording and (label := _trusted_label(recording)).chain:
-            cascades.append((recording, label))
+        elif recording and not is_fault_free(recording):
+            cascades.append(recording)
         if own and (recording is None or recording.folder != folders[0]):
             notes.append(f"Your {folders[0]} was left out, since it is not verified.")
     if not cascades:
         fix = "Name one, or make one: `faultreel record`."
         raise BadInput(" ".join(["There is no verified recording to export under ./recorded.", *notes, fix]))
-    yours = [recording.manifest.scenario for recording, _ in cascades if not is_shipped(recording.folder)]
+    yours = [recording.manifest.scenario for recording in cascades if not is_shipped(recording.folder)]
     if 0 < len(yours) < len(cascades):
         notes.append(
             f"Your own recordings ({', '.join(yours)}) were exported with {len(cascades) - len(yours)} bundled ones. "

@@ -13,6 +13,7 @@ from faultreel.spec.actions import Deploy, Surge
 from faultreel.spec.episode import Effect, Episode, Move, branch_name
 from faultreel.spec.scenario import PHASES, Scenario
 from faultreel.telemetry.alerts import paging_alert
+from faultreel.verification.verify import judge
 
 CASCADE = "cascade"
 """The task of recordings that have no `episode` section, and that a rollback healed."""
@@ -51,8 +52,10 @@ class Incident:
     @cached_property
     def guilty(self) -> list[str]:
         """A diagnosis may name the origin, the trigger that harmed it, or any service that a culprit went to."""
-        chain = current_label(self.recording).chain
-        if chain is None:
+        label = current_label(self.recording)
+        if open_gates := judge(self.recording, label).open_gates:
+            raise BadInput(f"{self.recording.folder} is not verified: {open_gates[0].detail}")
+        if (chain := label.chain) is None:
             raise BadInput(f"{self.recording.folder} has no chain in its label; run `faultreel verify` on it")
         deployed = [fault.service for fault in self.scenario.faults if isinstance(fault, Deploy)]
         return [*dict.fromkeys(filter(None, (chain.trigger, chain.origin, *deployed)))]

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from faultreel.recording.schemas import SCHEMAS
+from faultreel.recording.schemas import ANY_SCHEMA, OUTLINE, SCHEMAS
 from faultreel.recording.store import Recording, write_manifest
 from faultreel.recording.thinning import renumbered
 from faultreel.recording.writing import leaves
@@ -15,6 +15,7 @@ from faultreel.recording.writing import leaves
 # Like rows go together. The other tables are smallest, or must stay, in the order that they have.
 _ORDERS = {
     "spans": ("service", "name", "start_ns"),
+    OUTLINE: ("trace_no", "start_ns"),
     "logs": ("service", "time_ns"),
     "metrics": ("series", "time_ns"),
     "connections": ("entity", "pid", "local", "remote", "time_ns"),
@@ -26,7 +27,8 @@ _TRIAL, _FINAL = ("zstd", 5), ("brotli", 10)
 def pack(recording: Recording) -> Recording:
     """Rewrite its tables in place. Each must fit in memory."""
     for run in recording.runs.values():
-        for name, schema in SCHEMAS.items():
+        for name in {*SCHEMAS, run.all_spans}:
+            schema = ANY_SCHEMA[name]
             table = _sorted(name, run.arrow(name).cast(schema))
             encodings = {field.name: _best_encoding(table.select([field.name])) for field in schema}
             _write(table, run.folder / f"{name}.parquet", encodings, *_FINAL)
@@ -42,7 +44,7 @@ def _sorted(name: str, table: pa.Table) -> pa.Table:
         keys = keys.take(np.maximum.accumulate(np.where(table["continues"], 0, np.arange(table.num_rows))))
         keys = keys.append_column("row", pa.array(np.arange(table.num_rows)))
     order = pc.sort_indices(keys, [(column, "ascending") for column in keys.column_names]).to_numpy()
-    if name != "spans":
+    if name not in ("spans", OUTLINE):
         return table.take(order)
     new_row = np.argsort(order)
     return renumbered(table.take(order), parent_row=new_row, link_row=new_row)

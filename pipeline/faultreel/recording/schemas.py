@@ -104,6 +104,11 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
 }
 SCHEMAS: dict[str, pa.Schema] = {table: pa.schema(columns) for table, columns in _COLUMNS.items()}
 
+# Only a thinned run has this table: every span that it once had, in the columns that analysis reads.
+OUTLINE = "outline"
+_OUTLINED = "trace_id start_ns end_ns service version name kind error status_message peer trace_no parent_row link_row"
+ANY_SCHEMA = SCHEMAS | {OUTLINE: pa.schema({name: _COLUMNS["spans"][name] for name in _OUTLINED.split()})}
+
 _BLANKS = {_TEXT: "", pa.binary(): b"", _BOOL: False, _FLOAT: float("nan")}
 
 
@@ -113,8 +118,8 @@ def _blank(kind: pa.DataType) -> object:
 
 def with_columns(table: str, stored: pa.Table, columns: Sequence[str] | None) -> pa.Table:
     """A stored table, with a blank for each of these columns that its format did not have yet."""
-    wanted = list(SCHEMAS[table].names if columns is None else columns)
-    for field in (SCHEMAS[table].field(name) for name in wanted if name not in stored.column_names):
+    wanted = list(ANY_SCHEMA[table].names if columns is None else columns)
+    for field in (ANY_SCHEMA[table].field(name) for name in wanted if name not in stored.column_names):
         stored = stored.append_column(field, pa.repeat(pa.scalar(_blank(field.type), field.type), stored.num_rows))
     return stored.select(wanted)
 

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED, is_shipped
 from faultreel.recording.manifest import FORMAT_VERSION, Manifest, RunInfo
-from faultreel.recording.schemas import SCHEMAS, with_columns
+from faultreel.recording.schemas import ANY_SCHEMA, OUTLINE, SCHEMAS, with_columns
 from faultreel.recording.writing import replace_file
 
 M = TypeVar("M", bound=BaseModel)
@@ -73,14 +73,19 @@ class Run:
                 first += size
         return pa.concat_tables(with_columns(table, part, columns) for part in parts).unify_dictionaries()
 
+    @property
+    def all_spans(self) -> str:
+        """The table that has a row for every span, even after thinning."""
+        return OUTLINE if f"{OUTLINE}.parquet" in self.checksums else "spans"
+
     def count(self, table: str) -> int:
         with self._open(table, None, categorical=False) as file:
             return int(file.metadata.num_rows)
 
     def _open(self, table: str, columns: Sequence[str] | None, categorical: bool) -> pq.ParquetFile:
-        if table not in SCHEMAS:
+        if table not in ANY_SCHEMA:
             raise BadInput(f"A recording has no table {table!r}. It has {', '.join(SCHEMAS)}.")
-        names = SCHEMAS[table].names
+        names = ANY_SCHEMA[table].names
         if isinstance(columns, str):
             raise BadInput(f"Give the columns as a list, such as [{columns!r}].")
         if unknown := [column for column in columns or () if column not in names]:
@@ -122,8 +127,13 @@ class Recording:
         return {"incident": self.incident, **({"control": self.control} if self.control else {}), **self.branches}
 
     @property
+    def can_be_measured(self) -> bool:
+        """False where it was thinned with no outline, as format 1 did it."""
+        return not self.manifest.thinned or self.incident.all_spans == OUTLINE
+
+    @property
     def verified(self) -> bool:
-        """Whether the last `faultreel verify` passed it."""
+        """Whether the last `faultreel verify` passed it. This picks among runs; tasks and episodes run the gates."""
         try:
             return json.loads((self.folder / VERDICT).read_bytes())["verified"] is True
         except (OSError, ValueError, LookupError, TypeError):

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from faultreel.errors import BadInput
-from faultreel.recording.schemas import MILLISECOND, ROOT
+from faultreel.recording.schemas import ANY_SCHEMA, MILLISECOND, OUTLINE, ROOT
 from faultreel.recording.store import Recording, Run, run_folder, write_manifest
 from faultreel.recording.writing import new_folder, write_table
 
@@ -30,7 +30,7 @@ _SLOW_TIMES, _SLOW_MS = 4, 80
 
 
 def thin(recording: Recording, out: Path, keep_share: float, seed: int = 0) -> Recording:
-    """Keep about this share of the incident run's spans, and less of the other runs'. Aggregates count them all."""
+    """Keep about this share of the incident run's spans, and less of the other runs'. Analysis loses nothing."""
     if not 0 < keep_share <= 1:
         raise BadInput(f"The share of traces to keep must be above 0 and at most 1, not {keep_share}.")
     recording.check()
@@ -43,6 +43,9 @@ def thin(recording: Recording, out: Path, keep_share: float, seed: int = 0) -> R
         for name, run in recording.runs.items():
             write_table(run_folder(folder, name), "spans", _kept_spans(run, chosen[name]))
             write_table(run_folder(folder, name), "logs", _kept_logs(run, chosen[name], lots[name].phases))
+            if name in ("incident", "control") and not recording.manifest.thinned:
+                outline = run.batches("spans", ANY_SCHEMA[OUTLINE].names)
+                write_table(run_folder(folder, name), OUTLINE, (pa.Table.from_batches([each]) for each in outline))
         share = chosen["incident"].mean() if len(chosen["incident"]) else 1
         thinned = float(share) * (recording.manifest.thinned or 1)
         write_manifest(folder, recording.manifest.model_copy(update={"thinned": thinned}))
@@ -122,11 +125,11 @@ def _kept_spans(run: Run, chosen: Flags) -> Iterator[pa.Table]:
 
 
 def _kept_logs(run: Run, chosen: Flags, whole_phases: set[str]) -> Iterator[pa.Table]:
-    """Outside the phases whose lines are counted or shown, a line goes with its trace."""
+    """Outside the phases whose lines are counted or shown, a line goes with its trace. Analysis counts errors."""
     ids = run.arrow("spans", ["trace_id", "trace_no"])
     dropped = ids["trace_id"].filter(~chosen[ids["trace_no"].to_numpy()]).unique()
     for batch in run.batches("logs"):
-        kept = ~np.asarray(pc.is_in(batch["trace_id"], dropped))
+        kept = ~np.asarray(pc.is_in(batch["trace_id"], dropped)) | np.asarray(pc.equal(batch["severity"], "ERROR"))
         for phase in whole_phases:
             kept |= _in_phase(run, phase, batch["time_ns"].to_numpy())
         yield pa.Table.from_batches([batch]).filter(kept)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from faultreel.errors import BadInput, MachineError
-from faultreel.recording.schemas import SCHEMAS
+from faultreel.recording.schemas import ANY_SCHEMA
 
 ROW_GROUP = 65_536
 # Columns for which Parquet's dictionaries are a waste of time, by the ends of their names.
@@ -26,10 +26,10 @@ def write_table(run_folder: Path, table: str, parts: Iterable[pa.Table]) -> int:
     Text columns may be dictionary-encoded. They are read back as plain text.
     """
     remaining = iter(parts)
-    first = next(remaining, SCHEMAS[table].empty_table())
-    names = SCHEMAS[table].names
+    first = next(remaining, ANY_SCHEMA[table].empty_table())
+    names = ANY_SCHEMA[table].names
     run_folder.mkdir(parents=True, exist_ok=True)
-    paths = [path for field in SCHEMAS[table] for path in leaves(field.name, field.type)]
+    paths = [path for field in ANY_SCHEMA[table] for path in leaves(field.name, field.type)]
     rows = 0
     with pq.ParquetWriter(
         run_folder / f"{table}.parquet",

@@ -4,14 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from pydantic import ValidationError
-
 from faultreel.analysis.chain import Edge
 from faultreel.analysis.label import Label, current_label, differences
 from faultreel.analysis.measurement import measure
-from faultreel.errors import BadInput
 from faultreel.recording.schemas import SECOND
-from faultreel.recording.store import VERDICT, Recording, Run
+from faultreel.recording.store import Recording, Run
 from faultreel.tasks.layout import clip
 from faultreel.tasks.scrubbing.host import HOME_FOLDER
 from faultreel.tasks.scrubbing.private import Redactor
@@ -22,14 +19,14 @@ from faultreel.tasks.workdir import DEFAULT_BUDGET, workdir_of
 from faultreel.telemetry.alerts import paging_alert
 from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.run_gates import is_measurable
-from faultreel.verification.verdict import Verdict
+from faultreel.verification.verify import judge_with_task
 
 _SHORT_CHAIN = 6
 _LOOKAHEAD = 4000  # read past a cut, so that a secret which lies across it is still recognised
 
 
 @dataclass(frozen=True)
-class Standing:
+class Badge:
     text: str
     tone: str
 
@@ -45,7 +42,7 @@ class Story:
         self.chain = self.label.chain
         self.alert = paging_alert(recording) if self.measurable else None
         self.differences = differences(recording, self.label) if self.measurable else []
-        self.verdict = _read_verdict(recording)
+        self.verdict = judge_with_task(recording, self.label, DEFAULT_BUDGET, self.disguise)
         self.degraded = measure(recording).degraded if self.measurable else []
         self._redactor = Redactor(fingerprint(recording), rules_for(recording).entities)
         self.shown = cache(self._shown)
@@ -94,21 +91,10 @@ class Story:
         return roles
 
     @property
-    def stale(self) -> bool:
-        """Whether the label has changed since the gates ran, so that their verdict is not about it."""
-        if self.verdict is None:
-            return False
-        contradicted = self.verdict.exportable and bool(self.differences) and not self.label.overrules
-        same_author = (self.verdict.label_status, self.verdict.labelled_by) == (self.label.status, self.label.by)
-        return contradicted or not same_author
-
-    @property
-    def standing(self) -> Standing:
-        if self.verdict is None or self.stale:
-            return Standing("Not checked", "warn")
+    def badge(self) -> Badge:
         if self.verdict.verified:
-            return Standing("Verified", "good")
-        return Standing("Not verified", "bad" if self.verdict.open_gates[0].status == "failed" else "warn")
+            return Badge("Verified", "good")
+        return Badge("Not verified", "bad" if self.verdict.open_gates[0].status == "failed" else "warn")
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -143,13 +129,3 @@ def _label_beside_workdir(recording: Recording, disguise: Disguise) -> Label:
     with ThreadPoolExecutor(1) as beside:
         beside.submit(lambda: workdir_of(recording, disguise).files(DEFAULT_BUDGET))
         return current_label(recording)
-
-
-def _read_verdict(recording: Recording) -> Verdict | None:
-    path = recording.folder / VERDICT
-    try:
-        return Verdict.model_validate_json(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return None
-    except (OSError, ValidationError, ValueError) as error:
-        raise BadInput(f"{path} is damaged. Run `faultreel verify {recording.folder}` to write it again.") from error

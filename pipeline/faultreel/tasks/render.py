@@ -40,13 +40,19 @@ class Task:
 
 
 def write_task(recording: Recording, label: Label, folder: Path, budget: int | None = DEFAULT_BUDGET) -> Task:
-    """Render the task into `folder`, in place of an earlier rendering."""
-    task = render_task(recording, label, budget)
+    """Render the task of a recording that has just passed its gates, in place of an earlier rendering."""
+    task = render_task(recording, label, budget, verified=True)
     write_files(folder, task.files)
     return task
 
 
-def render_task(recording: Recording, label: Label, budget: int | None, disguise: Disguise = DEFAULT_DISGUISE) -> Task:
+def render_task(
+    recording: Recording,
+    label: Label,
+    budget: int | None,
+    disguise: Disguise = DEFAULT_DISGUISE,
+    verified: bool = False,
+) -> Task:
     """Refuses a task that leaks, or whose evidence doesn't fit in the budget."""
     if label.chain is None:
         raise Refused(f"{recording.folder} has no causal chain in its label, so there is nothing for a task to ask.")
@@ -67,7 +73,7 @@ def render_task(recording: Recording, label: Label, budget: int | None, disguise
     if leaks := find_leaks(recording, {f"{name}/{path}": data for path, data in visible.items()}):
         raise Refused(f"The task of {recording.folder} would leak. {leaks[0].removeprefix(name + '/')}.")
 
-    return Task(name, visible | hidden_files(truth), _metadata(recording, label, files, disguise))
+    return Task(name, visible | hidden_files(truth), _metadata(recording, label, files, disguise, verified))
 
 
 def hidden_files(truth: Record) -> Files:
@@ -113,17 +119,19 @@ def rendered(paths: list[str], **values: object) -> Files:
     return {path: render(f"task/{path}.j2", **values).encode() for path in paths}
 
 
-def _metadata(recording: Recording, label: Label, files: Files, disguise: Disguise) -> Record:
-    manifest = recording.manifest
-    # Without a control run, nothing but its label's author vouches for an import.
-    proven = recording.verified and manifest.source == "recorded"
+def _metadata(recording: Recording, label: Label, files: Files, disguise: Disguise, verified: bool) -> Record:
+    caveats = [
+        *([] if verified else ["No control run has shown that this origin caused the incident."]),
+        *([] if recording.can_be_measured else ["The recording was thinned, and its chain can't be measured again."]),
+        *recording.manifest.notes,
+    ]
+    optional = {"labelled_by": label.by, "overrule": label.overrules and label.overrule, "caveat": " ".join(caveats)}
     return {
         "difficulty": "unrated",
-        "source": manifest.source,
-        "verified": proven,
+        "source": recording.manifest.source,
+        "verified": verified,
         "label": label.status,
-        **({"labelled_by": label.by} if label.by else {}),
-        **({} if proven else {"caveat": "No control run has shown that this origin caused the incident."}),
+        **{key: value for key, value in optional.items() if value},
         "renamed": disguise.rename,
         "workdir_bytes": size_of(files),
         "replaced": count_placeholders(data.decode() for data in files.values()),

@@ -56,13 +56,14 @@ class Workdir:
             "alert.json": alert_file(alert, traffic, window, scrubber, seed),
             "service_map.json": service_map(entities, window, scrubber),
         }
+        self.files = lru_cache(maxsize=2)(self._files)
         self._context = Context(run, window, scrubber)
         self._metrics = Metrics(run, entities, traffic, window, scrubber)
         self._logs = Logs(run, window, scrubber, seed)
         redeployed = {name for name, entity in entities.items() if entity.versions > 1}
         self._traces = Traces(run, order_traces(run, window, scrubber, seed), redeployed, scrubber)
 
-    def files(self, budget: int | None) -> Files:
+    def _files(self, budget: int | None) -> Files:
         """Each file may take a share of what is left. Only the alert and the map, never cut, can pass the budget."""
         if budget is None and self._run.count("spans") + self._run.count("logs") > MOST_ROWS_IN_FULL:
             raise BadInput(

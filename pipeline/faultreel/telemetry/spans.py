@@ -42,7 +42,7 @@ class Spans:
 
 
 def read_spans(runs: Sequence[Run]) -> Spans:
-    share = min(1.0, MOST_SPANS / max(1, *(run.count("spans") for run in runs)))
+    share = min(1.0, MOST_SPANS / max(1, *(run.count(run.all_spans) for run in runs)))
     tables = [_sample(run, share) for run in runs]
     table = pa.concat_tables(tables)
     sizes = [part.num_rows for part in tables]
@@ -77,9 +77,9 @@ def read_spans(runs: Sequence[Run]) -> Spans:
 
 def _sample(run: Run, share: float) -> pa.Table:
     if share == 1:
-        return run.arrow("spans", _COLUMNS + _JOINS, categorical=True)
+        return run.arrow(run.all_spans, _COLUMNS + _JOINS, categorical=True)
     pieces, kept = [], []
-    for batch in run.batches("spans", [*_COLUMNS, *_JOINS, "trace_no"], categorical=True):
+    for batch in run.batches(run.all_spans, [*_COLUMNS, *_JOINS, "trace_no"], categorical=True):
         kept.append(batch["trace_no"].to_numpy().astype(np.uint32) * np.uint32(_SCATTER) < share * 2**32)
         pieces.append(batch.filter(kept[-1]))
     table = pa.Table.from_batches(pieces)

@@ -7,7 +7,7 @@ from faultreel.recording.store import Recording
 from faultreel.spec.scenario import Expect
 from faultreel.telemetry.alerts import paging_alert
 from faultreel.verification.cause_gates import is_fault_free
-from faultreel.verification.verdict import Outcome, judged
+from faultreel.verification.verdict import GateResult, pass_unless
 
 
 def expectation(recording: Recording) -> Expect | None:
@@ -34,31 +34,34 @@ def against_expect(measured: Chain | None, expect: Expect | None) -> list[str]:
     return disagreements(measured, Chain.model_construct(origin=expect.origin, edges=edges), "expect")
 
 
-def chain_agrees(recording: Recording, label: Label) -> Outcome:
+def chain_agrees(recording: Recording, label: Label) -> GateResult:
+    """Accepting a draft only repeats the measurement, so it never makes up for a hypothesis that was wrong."""
     measured, expect = measure(recording).chain, expectation(recording)
-    if found := differences(recording, label):
-        if label.overrules:
-            return Outcome("passed", f"{label.by} overruled the measurement ({'; '.join(found)}): {label.overrule}")
-        return judged(found, "Correct label.yaml, or have a person accept it with a reason under `overrule`.", "")
+    from_label, from_expect = differences(recording, label), against_expect(measured, expect) if expect else []
     if (deployed := recording.manifest.culprit) and label.culprit not in (None, deployed):
-        return judged([f"the culprit that was deployed is {deployed[:7]}, not the label's"], "Correct label.yaml.", "")
+        return pass_unless([f"the culprit that was deployed is {deployed[:7]}, not the label's"], "Correct label.yaml.")
+    if label.overrules and (found := from_label + from_expect):
+        what = "the measurement" if from_label else "expect"
+        return GateResult("passed", f"{label.by} overruled {what} ({'; '.join(found)}): {label.overrule}")
+    if from_label:
+        return pass_unless(from_label, "Correct label.yaml, or have a person accept it with a reason under `overrule`.")
     if is_fault_free(recording):
         found = [f"with no fault, a chain from {measured.origin} was measured"] if measured else []
-        return judged(found, "Record it on a quieter machine.", "no fault, and no chain")
+        return pass_unless(found, "Record it on a quieter machine.", "no fault, and no chain")
     if measured is None:
-        return judged(["no chain was measured"], "See the earlier gates, or state the chain in label.yaml.", "")
-    if not label.accepted:
-        if expect is None:
-            fix = "Read label.yaml, and accept it with `faultreel label --accept`."
-            return Outcome("undetermined", f"there is no `expect` and no accepted label to compare with. {fix}")
-        if found := against_expect(measured, expect):
-            return judged(found, "Read the evidence in label.yaml. If you change `expect`, test it on new seeds.", "")
-    witness = f"the label, {label.status} by {label.by}" if label.accepted else "expect"
+        return pass_unless(["no chain was measured"], "See the earlier gates, or state the chain in label.yaml.")
+    if from_expect:
+        return pass_unless(
+            from_expect, "Read the evidence in label.yaml. If you change `expect`, test it on new seeds."
+        )
+    if not (expect or label.accepted):
+        fix = "Read label.yaml, and accept it with `faultreel label --accept`."
+        return GateResult("undetermined", f"there is no `expect` and no accepted label to compare with. {fix}")
+    witness = "expect" if expect else f"the label, {label.status} by {label.by}"
     required = sum(edge.required for edge in measured.edges)
     agreed = f"origin {measured.origin}, {required} required of {len(measured.edges)} edges: agrees with {witness}"
-    return judged(
-        _unexplained_page(recording, measured), "Strengthen the fault, or page on one of its victims.", agreed
-    )
+    advice = "Strengthen the fault, or page on one of its victims."
+    return pass_unless(_unexplained_page(recording, measured), advice, agreed)
 
 
 def _unexplained_page(recording: Recording, chain: Chain) -> list[str]:

@@ -9,93 +9,99 @@ from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording
 from faultreel.runtimes.machine import SATURATED
 from faultreel.telemetry.alerts import alert_rules, fired, paging_alert, readings, threshold_text, value_text
-from faultreel.verification.verdict import Outcome, judged
+from faultreel.verification.verdict import GateResult, pass_unless
 
-_NO_FAULT = Outcome("not applicable", "no fault was injected")
+_NO_FAULT = GateResult("not applicable", "no fault was injected")
 
 
 def is_fault_free(recording: Recording) -> bool:
     return recording.manifest.source == "recorded" and not recording.manifest.injected_at and not _faults(recording)
 
 
-def baseline_healthy(recording: Recording) -> Outcome:
+def baseline_healthy(recording: Recording) -> GateResult:
     rules = alert_rules(recording)
     if not rules:
         fix = "" if recording.manifest.source == "imported" else ". Add one under `alerts`."
-        return Outcome("undetermined", f"there is no alert rule to judge it by{fix}")
+        return GateResult("undetermined", f"there is no alert rule to judge it by{fix}")
     sick = [
         f"{each.rule.name} was at {value_text(each.rule, each.worst)} before the onset ({threshold_text(each.rule)})"
         for each in (readings(recording.incident, rule, "baseline") for rule in rules)
         if each.alert() or each.breached.sum() > len(each.values) / 2
     ]
     advice = "Lower the load or the noise, lengthen the warm-up, or raise the threshold."
-    return judged(sick, advice, "no rule fired before the onset")
+    return pass_unless(sick, advice, "no rule fired before the onset")
 
 
-def fault_took_effect(recording: Recording) -> Outcome:
+def fault_took_effect(recording: Recording) -> GateResult:
     if is_fault_free(recording) or recording.manifest.source == "imported":
         return _NO_FAULT
     if idle := [_named(action, action.detail) for action in _faults(recording) if not action.took_effect]:
-        return judged(
+        return pass_unless(
             [f"{each} did not take effect" for each in idle], "Check its settings, and the entity's logs.", ""
         )
     measurement, places = measure(recording), " and ".join(recording.manifest.injected_at)
     if measurement.chain and measurement.chain.first_signal:
-        return Outcome("passed", measurement.chain.first_signal.summary)
+        return GateResult("passed", measurement.chain.first_signal.summary)
     others = ", ".join(each.entity for each in measurement.degraded)
     problem = f"the fault was applied to {places}, which did no worse than in the baseline and the control"
     problem += f" (what degraded was {others}, with no measured path from it)" if others else ""
-    return judged(
+    return pass_unless(
         [problem], "Make the fault stronger, or give the operation that it harms more weight in the load.", ""
     )
 
 
-def alert_fired(recording: Recording) -> Outcome:
+def alert_fired(recording: Recording) -> GateResult:
     alert = paging_alert(recording)
     if alert:
         after = (alert.fired_ns - recording.incident.info.phases["incident"].start_ns) / SECOND
         paged = f"{alert.rule.name} fired {after:.0f} s after the onset: {alert.summary}"
-        return judged([paged] * is_fault_free(recording), "With no fault nothing may page: lower the noise.", paged)
+        return pass_unless(
+            [paged] * is_fault_free(recording), "With no fault nothing may page: lower the noise.", paged
+        )
     if is_fault_free(recording):
-        return Outcome("passed", "no fault, and nothing paged")
+        return GateResult("passed", "no fault, and nothing paged")
     if recording.manifest.source == "imported":
-        return Outcome("undetermined", "no entity's errors or latency doubled for long enough to page. Check --onset.")
+        return GateResult(
+            "undetermined", "no entity's errors or latency doubled for long enough to page. Check --onset."
+        )
     rules = [readings(recording.incident, rule, "incident") for rule in alert_rules(recording)]
     nearest = [f"{r.rule.name} reached {value_text(r.rule, r.worst)} ({threshold_text(r.rule)})" for r in rules]
     story = _how_far(measure(recording).chain, {each.rule.entity for each in rules})
     advice = "Strengthen or lengthen the fault, give its path more weight in the load, or add a rule on a victim."
-    return judged([*story, "no alert fired", *nearest], advice, "")
+    return pass_unless([*story, "no alert fired", *nearest], advice)
 
 
-def control_healthy(recording: Recording) -> Outcome:
+def control_healthy(recording: Recording) -> GateResult:
     control, alert = recording.control, paging_alert(recording)
     if control is None:
-        return _NO_FAULT if is_fault_free(recording) else Outcome("undetermined", "there is no control run")
+        return _NO_FAULT if is_fault_free(recording) else GateResult("undetermined", "there is no control run")
     busy = recording.incident.info.machine_busy or 0
     if busy > SATURATED and control.info.alone and any(action.kind == "surge" for action in _faults(recording)):
         doubt = f"the machine was {busy:.0%} busy under the surge, with no control beside it, and may be what gave way"
-        return Outcome("undetermined", f"{doubt}. Lower the rates, or record on a quieter machine.")
+        return GateResult("undetermined", f"{doubt}. Lower the rates, or record on a quieter machine.")
     rules = [alert.rule] if alert else alert_rules(recording)
     alerts = [each for rule in rules for phase in ("baseline", "incident") if (each := fired(control, rule, phase))]
     problems = [f"{each.rule.name} fired without the fault too: {each.summary}" for each in alerts[:1]]
     advice = "Something else pages: lower the noise or the load, or page on a signal that only the fault moves."
-    return judged(problems, advice, f"{', '.join(rule.name for rule in rules)} stayed quiet without the fault")
+    return pass_unless(problems, advice, f"{', '.join(rule.name for rule in rules)} stayed quiet without the fault")
 
 
-def revert_healed(recording: Recording) -> Outcome:
+def revert_healed(recording: Recording) -> GateResult:
     if is_fault_free(recording):
         return _NO_FAULT
     if stuck := [_named(action) for action in _faults(recording) if action.revert_ok is False]:
-        return judged([f"{each} could not be reverted" for each in stuck], "Run `faultreel clean`, and try again.", "")
+        return pass_unless([f"{each} could not be reverted" for each in stuck], "Run `faultreel clean`, and try again.")
     alert = paging_alert(recording)
     if alert is None or "recovery" not in recording.incident.info.phases:
-        return Outcome("undetermined", "no revert was recorded" if alert else "nothing paged, so nothing could heal")
+        return GateResult("undetermined", "no revert was recorded" if alert else "nothing paged, so nothing could heal")
     after = readings(recording.incident, alert.rule, "recovery")
     if not len(after.values) or np.isnan(after.values[-1]):
-        return Outcome("undetermined", f"{alert.entity} has no data at the end of the recovery. Lengthen that phase.")
+        return GateResult(
+            "undetermined", f"{alert.entity} has no data at the end of the recovery. Lengthen that phase."
+        )
     ended = f"{alert.entity} {alert.metric} ended the recovery at {value_text(alert.rule, after.values[-1])}"
     advice = f"The rule is {alert.threshold}. Lengthen phases.recovery, or look for damage that outlives the revert."
-    return judged([ended] * bool(after.breached[-1]), advice, ended)
+    return pass_unless([ended] * bool(after.breached[-1]), advice, ended)
 
 
 def _faults(recording: Recording) -> list[Action]:

@@ -9,19 +9,19 @@ from faultreel.spec.alerts import AlertRule
 from faultreel.spec.episode import Effect, branch_name
 from faultreel.spec.scenario import Scenario
 from faultreel.telemetry.alerts import Readings, alert_rules, readings
-from faultreel.verification.verdict import Outcome, judged
+from faultreel.verification.verdict import GateResult, pass_unless
 
 _LAST_SECONDS = 2
 
 
-def remedies_heal(recording: Recording) -> Outcome:
+def remedies_heal(recording: Recording) -> GateResult:
     spec = recording.manifest.spec or {}
     if not spec.get("episode"):
-        return Outcome("not applicable", "the scenario has no episode")
+        return GateResult("not applicable", "the scenario has no episode")
     scenario = recording.as_model(Scenario, spec)
     assert scenario.episode
     if missing := sorted(scenario.branches.keys() - recording.branches.keys()):
-        return Outcome("undetermined", f"there is no branch for {', '.join(missing)}. Record it with its control.")
+        return GateResult("undetermined", f"there is no branch for {', '.join(missing)}. Record it with its control.")
     listed = {branch_name(moves): effect for effect, moves in scenario.episode.responses}
     problems = [
         f"{name} {problem}"
@@ -29,7 +29,9 @@ def remedies_heal(recording: Recording) -> Outcome:
         for problem in _problems(recording.branches.get(name, recording.incident), effect, alert_rules(recording))
     ]
     advice = "Change the episode's lists or its respond_at, or lengthen phases.recovery."
-    return judged(problems, advice, "; ".join(f"{name} {effect}" for name, effect in listed.items()) or "no remedy")
+    return pass_unless(
+        problems, advice, "; ".join(f"{name} {effect}" for name, effect in listed.items()) or "no remedy"
+    )
 
 
 def _problems(run: Run, effect: Effect, rules: list[AlertRule]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from faultreel.analysis.measurement import measure
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
 from faultreel.telemetry.series import traffic_series
-from faultreel.verification.verdict import Outcome, judged
+from faultreel.verification.verdict import GateResult, pass_unless
 
 _CLOCK_SLACK = 120 * SECOND
 _FEWEST_ROWS = 20  # fewer than this may well all date from a start-up long before
@@ -16,39 +16,39 @@ def is_measurable(recording: Recording) -> bool:
     return {"baseline", "incident"} <= set(recording.incident.info.phases)
 
 
-def signals(recording: Recording) -> Outcome:
+def signals(recording: Recording) -> GateResult:
     manifest = recording.manifest
     needed = manifest.source == "recorded"
     if not manifest.complete:
-        return judged([f"the run was cut short ({'; '.join(manifest.problems)})"], "Record it again.", "")
+        return pass_unless([f"the run was cut short ({'; '.join(manifest.problems)})"], "Record it again.")
     if apart := [problem for name, run in _runs(recording) for problem in _out_of_time(name, run)]:
-        return judged(apart[:3], "Set the clocks, and the time zones of whatever wrote the times, and try again.", "")
+        return pass_unless(apart[:3], "Set the clocks, and the time zones of whatever wrote the times, and try again.")
     if is_measurable(recording) and (apart := measure(recording).clock_errors):
-        return judged(apart[:3], "Set those machines' clocks, and try again.", "")
+        return pass_unless(apart[:3], "Set those machines' clocks, and try again.")
     missing = [problem for name, run in _runs(recording) for problem in _missing(name, run, needed)]
     present = [table for table in ("spans", "logs", "metrics", "events") if recording.incident.count(table)]
     advice = "Check that the application exports them over OTLP." if needed else "Import them, or move --onset."
-    return judged(missing, advice, f"{', '.join(present)}: present, and on one clock")
+    return pass_unless(missing, advice, f"{', '.join(present)}: present, and on one clock")
 
 
-def load_pace(recording: Recording) -> Outcome:
+def load_pace(recording: Recording) -> GateResult:
     if recording.manifest.source == "imported":
-        return Outcome("not applicable", "an import has no planned load")
+        return GateResult("not applicable", "an import has no planned load")
     paces = {name: run.info.pace for name, run in _runs(recording) if run.info.pace}
     if len(paces) < len(_runs(recording)):
-        return Outcome("undetermined", "the load generator reported no pace. Record it again.")
+        return GateResult("undetermined", "the load generator reported no pace. Record it again.")
     said = {
         name: f"the {name} run sent {pace.sent} of {pace.planned} arrivals, 99% within {pace.late_p99_ms:.0f} ms"
         for name, pace in paces.items()
     }
     behind = [said[name] for name, pace in paces.items() if not pace.kept]
-    return judged(behind, "Lower load.rate, or record on a quieter machine.", said["incident"])
+    return pass_unless(behind, "Lower load.rate, or record on a quieter machine.", said["incident"])
 
 
-def background_ran(recording: Recording) -> Outcome:
+def background_ran(recording: Recording) -> GateResult:
     """The control can keep noise out of the chain only if both runs had it."""
     if recording.manifest.source == "imported":
-        return Outcome("not applicable", "an import has no planned changes or noise")
+        return GateResult("not applicable", "an import has no planned changes or noise")
     problems = [
         f"in the {name} run, the {action.kind} {action.role} on {action.entity} "
         + ("could not be undone" if action.took_effect else "did not take effect")
@@ -56,7 +56,9 @@ def background_ran(recording: Recording) -> Outcome:
         for action in run.info.actions
         if action.role in ("change", "noise") and (not action.took_effect or action.revert_ok is False)
     ]
-    return judged(problems[:3], "Check its settings, and the entity's logs.", "each change and all noise took effect")
+    return pass_unless(
+        problems[:3], "Check its settings, and the entity's logs.", "each change and all noise took effect"
+    )
 
 
 def _runs(recording: Recording) -> list[tuple[str, Run]]:

@@ -4,19 +4,22 @@ from faultreel.analysis.chain import Chain
 from faultreel.recording.store import Recording
 from faultreel.tasks.leaks import find_leaks
 from faultreel.tasks.render import lacking_evidence
-from faultreel.tasks.workdir import build_workdir, size_of
-from faultreel.verification.verdict import Outcome
+from faultreel.tasks.scrubbing.scrubber import Disguise
+from faultreel.tasks.workdir import size_of, workdir_of
+from faultreel.verification.verdict import GateResult, pass_unless
 
 
-def task_gates(recording: Recording, chain: Chain | None, budget: int | None) -> tuple[Outcome, Outcome]:
-    """Whether nothing leaks, and whether the evidence survives."""
+def task_gates(
+    recording: Recording, chain: Chain | None, budget: int | None, disguise: Disguise
+) -> dict[str, GateResult]:
     if chain is None:
-        no_task = Outcome("not applicable", "with no chain there is no task")
-        return no_task, no_task
-    files = build_workdir(recording, budget)
-    size = f"{size_of(files) / 1000:,.0f} KB"
-    leaks = find_leaks(recording, files)
-    tight = Outcome("failed", "; ".join(leaks[:3]) + ".") if leaks else Outcome("passed", f"none in {len(files)} files")
-    if lack := lacking_evidence(recording, chain, files, budget):
-        return tight, Outcome("failed", lack)
-    return tight, Outcome("passed", f"{size} show the first signal and each required edge")
+        return dict.fromkeys(
+            ("no_leaks", "evidence_kept"), GateResult("not applicable", "with no chain there is no task")
+        )
+    files = workdir_of(recording, disguise).files(budget)
+    leaks, lack = find_leaks(recording, files), lacking_evidence(recording, chain, files, budget, disguise)
+    shown = f"{size_of(files) / 1000:,.0f} KB show the first signal and each required edge"
+    return {
+        "no_leaks": pass_unless(leaks[:3], "", f"none in {len(files)} files"),
+        "evidence_kept": GateResult("failed", lack) if lack else GateResult("passed", shown),
+    }

@@ -7,14 +7,16 @@ from pydantic import BaseModel, computed_field
 Status = Literal["passed", "failed", "undetermined", "not applicable"]
 
 
-class Outcome(NamedTuple):
+class GateResult(NamedTuple):
     status: Status
     detail: str
 
 
-def judged(problems: list[str], advice: str, otherwise: str) -> Outcome:
+def pass_unless(problems: list[str], advice: str, otherwise: str = "") -> GateResult:
     """Failed, with the problems and what to change, if there are any."""
-    return Outcome("failed", f"{'; '.join(problems)}. {advice}") if problems else Outcome("passed", otherwise)
+    if problems:
+        return GateResult("failed", f"{'; '.join(problems)}. {advice}".rstrip())
+    return GateResult("passed", otherwise)
 
 
 class Gate(BaseModel):
