@@ -10,7 +10,12 @@ default:
   envOverrides:
     - {name: OTEL_COLLECTOR_NAME, value: otlp-recorder}
     - {name: OTEL_METRIC_EXPORT_INTERVAL, value: "5000"}
+    - {name: OTEL_METRIC_EXPORT_TIMEOUT, value: "4000"} # currency refuses an interval shorter than this
     - {name: OTEL_BSP_SCHEDULE_DELAY, value: "1000"}
+    # By default Node asks the clouds' metadata addresses who it is, and would put your account in the recording.
+    - {name: OTEL_NODE_RESOURCE_DETECTORS, value: "env,host,os,process,container"}
+    # Three JVMs that optimise their code would take the cores from a run that lasts minutes.
+    - {name: JDK_JAVA_OPTIONS, value: "-XX:TieredStopAtLevel=1"}
 
 # Memory limits are above the chart's, which suit five idle shoppers.
 components:
@@ -59,6 +64,17 @@ components:
         memory: 400Mi
 
   frontend:
+    envOverrides:
+      - {name: NODE_OPTIONS, value: --require=/etc/preload/no-cloud.js}
+    mountedConfigMaps:
+      - name: preload # its list of detectors is fixed in its code
+        mountPath: /etc/preload
+        data:
+          no-cloud.js: |
+            for (const cloud of ["alibaba-cloud", "aws", "gcp"]) {
+              const detectors = require(`/app/node_modules/@opentelemetry/resource-detector-${cloud}`);
+              for (const detector of Object.values(detectors)) detector.detect = () => ({ attributes: {} });
+            }
     resources:
       limits:
         memory: 400Mi
@@ -79,6 +95,11 @@ components:
     resources:
       limits:
         memory: 80Mi
+
+  recommendation:
+    resources:
+      limits:
+        memory: 500Mi
 
   shipping:
     resources:
