@@ -2,9 +2,6 @@
 #   docker build -t faultreel . && docker run --rm -p 127.0.0.1:8000:8000 faultreel
 # Add -v "$PWD/recorded:/app/recorded:ro" to play recordings of your own.
 FROM python:3.12-slim
-# For the dashboard's map. A build with no network does without it.
-RUN apt-get update -qq && apt-get install -qq -y --no-install-recommends libglib2.0-0 libexpat1 libxext6 libxrender1 \
- || echo "the dashboard will have no map"
 RUN --mount=target=/source pip install --no-cache-dir --root-user-action ignore '/source[episodes]' \
  && mkdir /app && chown 1000 /app
 USER 1000

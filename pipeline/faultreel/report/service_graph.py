@@ -10,7 +10,7 @@ from faultreel.tasks.service_map import read_entities
 from faultreel.tasks.window import NEVER, TaskWindow
 
 MOST_ENTITIES = 50
-_MOST_CALLS = 150  # Graphviz slows sharply on a dense graph
+_MOST_CALLS = 150  # more can't be told apart
 _ROLE_NOTES = {"optional": "optional victim"}
 
 
