@@ -51,6 +51,14 @@ def test_repeats_of_a_task_do_not_narrow_the_interval(tmp_path: Path) -> None:
         assert standing.interval == pytest.approx((0.6 - margin, 0.6 + margin), abs=1e-4)
 
 
+@pytest.mark.parametrize(("tasks", "critical_t"), [(2, 12.7062), (10, 2.2622), (30, 2.0452)])
+def test_the_interval_agrees_with_the_tables_of_t(tmp_path: Path, tasks: int, critical_t: float) -> None:
+    for task in range(tasks):
+        add_trial(tmp_path, f"t{task}", 0.49 if task % 2 else 0.51, "model")
+    margin = critical_t * 0.01 / (tasks - 1) ** 0.5
+    assert board(tmp_path).standings[0].interval == pytest.approx((0.5 - margin, 0.5 + margin), abs=1e-5)
+
+
 def test_models_are_ranked_with_tiers_scenarios_and_usage(tmp_path: Path) -> None:
     write(tmp_path / "tasks/a/task.toml", '[metadata]\ndifficulty = "hard"')
     write(tmp_path / "tasks/key.json", {"a": {"scenario": "slow-query"}})

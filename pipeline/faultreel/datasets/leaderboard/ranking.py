@@ -6,8 +6,8 @@ from math import sqrt
 from statistics import fmean, stdev
 from typing import TypeVar
 
+import numpy as np
 from pydantic import BaseModel
-from scipy.special import stdtrit
 
 from faultreel.datasets.leaderboard.trials import Trial
 
@@ -79,8 +79,15 @@ def _interval(task_means: list[float]) -> tuple[float, float] | None:
     count = len(task_means)
     if count < 2:
         return None
-    margin = float(stdtrit(count - 1, 0.975)) * stdev(task_means) / sqrt(count)
+    margin = _critical_t(count - 1) * stdev(task_means) / sqrt(count)
     return max(0.0, fmean(task_means) - margin), min(1.0, fmean(task_means) + margin)
+
+
+def _critical_t(freedom: int) -> float:
+    """For 95%, two-sided. With t = sqrt(freedom) * tan(angle), the angle's density goes as cos ** (freedom - 1)."""
+    angles, step = np.linspace(0, np.pi / 2, 20_000, endpoint=False, retstep=True)
+    mass = np.cumsum(np.cos(angles + step / 2) ** (freedom - 1))
+    return sqrt(freedom) * float(np.tan(np.interp(0.95 * mass[-1], mass, angles + step)))
 
 
 def _task_means(trials: list[Trial], measure: str) -> list[float]:

@@ -3,6 +3,7 @@
 from functools import cache, cached_property
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 
 from faultreel.analysis.alerts import readings
@@ -50,7 +51,8 @@ class Layout:
     @cached_property
     def graph_lines(self) -> dict[str, Text]:
         """Each entity's PageRank, which is high for what much depends on, and its calls. Highest first."""
-        ranks = sorted(nx.pagerank(self.calls).items(), key=lambda item: -round(item[1], 9))
+        settled = np.linalg.matrix_power(nx.google_matrix(self.calls), 256).diagonal()  # nx.pagerank needs scipy
+        ranks = sorted(zip(self.calls, settled, strict=True), key=lambda item: -round(item[1], 9))
         return {
             name: f"PageRank {rank:.3f}, calls {', '.join(map(self.shown, self.calls[name])) or 'nothing'}"
             for name, rank in ranks
