@@ -1,6 +1,6 @@
 """How fast telemetry becomes a recording and a task, beside a plain-Python baseline, and what the receiver holds.
 
-    python tools/bench_ingest.py [--millions 1 10] [--receiver-seconds 60] [--capture FILE]
+    python tools/bench_ingest.py [--millions 1 10] [--receiver-seconds 60] [--capture FILE] [--no-targets]
 
 The input is a real capture of the Astronomy Shop, repeated with new ids and later times. In the second half one service
 is made slow, so that there is an incident to label and export. Ten million spans need 10 GB in the temporary folder.
@@ -24,6 +24,7 @@ from typing import Any
 import aiohttp
 import numpy as np
 import pandas as pd
+import yaml
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from timing import FAULTREEL, Usage, receiving, timed
 
@@ -32,6 +33,7 @@ from faultreel.capture.spool import Spool
 
 CAPTURE = Path(__file__).resolve().parents[2] / "shared/data/otlp/astronomy-oteltraces.zst"
 SLOW_SERVICE, DELAY_NS, PERIOD_NS = "productcatalogservice", 400_000_000, 255 * 10**9
+BROWSER = "frontend-web"
 RECEIVER_RATE, SPANS_A_REQUEST = 100_000, 512
 
 
@@ -124,6 +126,18 @@ def faultreel(*arguments: object) -> tuple[Usage, Any]:
     return usage, json.loads(output)
 
 
+def make_browser_optional(path: Path) -> None:
+    """Correct the label as its author would have to: a task can't show that the browser got slower.
+
+    It serves nothing, so it has no metrics. Of its GET calls 29% fail before the onset too, and in a sample that
+    favours bad traces, those hide the slow ones.
+    """
+    label = yaml.safe_load(path.read_text())
+    for edge in label["chain"]["edges"]:
+        edge["required"] &= edge["effect"] != BROWSER
+    path.write_text(yaml.safe_dump(label | {"overrule": f"A task can't show the delay in {BROWSER}."}))
+
+
 def through_the_pipeline(capture: Capture, millions: float, folder: Path) -> tuple[int, dict[str, Usage]]:
     copies = max(2, int(np.ceil(millions * 1e6 / capture.size)))
     source, recording = folder / "traces.binpb", folder / "recording"
@@ -135,6 +149,7 @@ def through_the_pipeline(capture: Capture, millions: float, folder: Path) -> tup
     stages["import"], summary = faultreel("import", source, "--out", recording, "--onset", onset)
     source.unlink()
     stages["label"], label = faultreel("label", recording, "--accept", "--model", "benchmark")
+    make_browser_optional(recording / "label.yaml")
     stages["export"], _ = faultreel("export", recording, "--out", folder / "tasks")
     if (summary["spans"], label["origin"]) != (copies * capture.size, SLOW_SERVICE):
         sys.exit(f"Wrong result: {summary['spans']} spans, and the origin {label['origin']}")
@@ -209,6 +224,7 @@ def main() -> None:
     parser.add_argument("--millions", type=float, nargs="*", default=[1, 10])
     parser.add_argument("--receiver-seconds", type=float, default=60)
     parser.add_argument("--capture", type=Path, default=CAPTURE)
+    parser.add_argument("--no-targets", action="store_true", help="exit with 0 even if a target is missed")
     options = parser.parse_args()
     if not options.capture.is_file():
         print(f"Skipped: no {options.capture}. It is benchmarks/testdata/{CAPTURE.name} of github.com/splunk/stef.")
@@ -216,7 +232,7 @@ def main() -> None:
     results = list(targets(Capture(options.capture), options.millions, options.receiver_seconds))
     for text, met in results:
         print(f"{'met   ' if met else 'MISSED'} {text}")
-    sys.exit(not all(met for _, met in results))
+    sys.exit(not (options.no_targets or all(met for _, met in results)))
 
 
 if __name__ == "__main__":
