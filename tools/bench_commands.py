@@ -1,6 +1,6 @@
 """Times each command that needs no running shop, and the Python API, on a usual input and on one ten times its size.
 
-    python tools/bench_commands.py [RECORDINGS] [--only export report]
+    python tools/bench_commands.py [RECORDINGS] [--only export report] [--usual-only]
 
 RECORDINGS is a folder that holds verified cascades, by default recorded/. Nothing in it is changed: the inputs are made
 from copies, by bench_inputs.py. Times include start-up. What takes under 0.3 s gets the best of three runs.
@@ -22,7 +22,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 from timing import FAULTREEL, Usage, receiving, timed
 
 TOOLS = Path(__file__).resolve().parent
-SCALES = (1, 10)
+LARGE_SCALE = 10
 QUICK_SECONDS = 0.3
 # The API's other functions are what the commands of the same names call.
 API_CALLS = {
@@ -108,15 +108,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("recordings", type=Path, nargs="?", default=TOOLS.parent / "recorded")
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="patch needs new, and import needs emit")
+    parser.add_argument("--usual-only", action="store_true", help="leave out the larger input")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the receiver and the inputs go too
     # An installed copy has its bytecode, so compiling is no part of any command.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    usual, large = (measure(options.recordings.resolve(), scale, options.only) for scale in SCALES)
+    usual = measure(options.recordings.resolve(), 1, options.only)
+    large = {} if options.usual_only else measure(options.recordings.resolve(), LARGE_SCALE, options.only)
     print("| Command | Input | Wall time, CPU time, peak memory | The same at ten times the input |\n|---|---|---|---|")
     for (name, unit), (size, usage) in usual.items():
-        larger, grown = large[name, unit] if unit else (0, None)
-        given = f"{size:,} and {larger:,} {unit}" if unit else ""
+        larger, grown = large[name, unit] if unit and large else (0, None)
+        given = f"{size:,} and {larger:,} {unit}" if grown else f"{size:,} {unit}" if unit else ""
         command, comma, rest = name.partition(",")
         print(f"| `{command}`{comma}{rest} | {given} | {_cell(usage)} | {_cell(grown) if grown else ''} |")
 
