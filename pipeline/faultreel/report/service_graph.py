@@ -11,7 +11,7 @@ from faultreel.tasks.window import NEVER, TaskWindow
 from faultreel.telemetry.series import traffic_series
 
 MOST_ENTITIES = 50
-_MOST_CALLS = 150  # Graphviz slows sharply on a dense graph
+_MOST_CALLS = 150  # more can't be told apart
 _ROLE_NOTES = {"optional": "optional victim"}
 
 
