@@ -40,14 +40,14 @@ alerts:
 # The flags announce themselves in every signal, even while they are off. Releases before 3.0.0 are covered too.
 scrub:
   entities: [flagd, flagd-ui, flagservice, featureflagservice]
-  spans: ['flagd', 'schema\.v1\.Service', 'FeatureFlagService', '/ofrep/', 'flagservice', '/feature(/|$)', '^flagSync$']
+  spans: ['flagd', 'schema\.v1\.Service', 'FeatureFlagService', '/ofrep/', 'flagservice', '/feature(/|$)', '^flagSync$', '^resolve$']
   logs:
     - 'feature.?flag|flagd|openfeature|flagservice|/feature[/ ]'
     - 'problempattern|CPULoad|GarbageCollectionTrigger|manual garbage collection|artificially triggered'
     - 'overload simulation|badhost'
     - 'get_product_list: cache (hit|miss)'
   metrics: ['feature.?flag', 'flagd']
-  attributes: ['feature.?flag', 'recommendation\.cache_(hit|enabled)', '^(app\.)?cache_hit$', '^delay_secs$', 'x-envoy-fault']
+  attributes: ['feature.?flag', 'recommendation\.cache_(hit|enabled)', '^(app\.)?cache_hit$', '^delay_secs$', 'x-envoy-fault', 'loyalty.level']
   rewrites:
     - {pattern: 'Product ?Catalog(Service)? Fail Feature Flag Enabled', to: 'failed to load product'}
     - {pattern: 'Invalid token\. \S*loyalty.level=gold', to: 'Invalid token.'}

@@ -24,7 +24,6 @@ from typing import Any
 import aiohttp
 import numpy as np
 import pandas as pd
-import yaml
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from timing import FAULTREEL, Usage, receiving, timed
 
@@ -33,7 +32,6 @@ from faultreel.capture.spool import Spool
 
 CAPTURE = Path(__file__).resolve().parents[2] / "shared/data/otlp/astronomy-oteltraces.zst"
 SLOW_SERVICE, DELAY_NS, PERIOD_NS = "productcatalogservice", 400_000_000, 255 * 10**9
-BROWSER = "frontend-web"
 RECEIVER_RATE, SPANS_A_REQUEST = 100_000, 512
 
 
@@ -126,18 +124,6 @@ def faultreel(*arguments: object) -> tuple[Usage, Any]:
     return usage, json.loads(output)
 
 
-def make_browser_optional(path: Path) -> None:
-    """Correct the label as its author would have to: a task can't show that the browser got slower.
-
-    It serves nothing, so it has no metrics. Of its GET calls 29% fail before the onset too, and in a sample that
-    favours bad traces, those hide the slow ones.
-    """
-    label = yaml.safe_load(path.read_text())
-    for edge in label["chain"]["edges"]:
-        edge["required"] &= edge["effect"] != BROWSER
-    path.write_text(yaml.safe_dump(label | {"overrule": f"A task can't show the delay in {BROWSER}."}))
-
-
 def through_the_pipeline(capture: Capture, millions: float, folder: Path) -> tuple[int, dict[str, Usage]]:
     copies = max(2, int(np.ceil(millions * 1e6 / capture.size)))
     source, recording = folder / "traces.binpb", folder / "recording"
@@ -149,7 +135,6 @@ def through_the_pipeline(capture: Capture, millions: float, folder: Path) -> tup
     stages["import"], summary = faultreel("import", source, "--out", recording, "--onset", onset)
     source.unlink()
     stages["label"], label = faultreel("label", recording, "--accept", "--model", "benchmark")
-    make_browser_optional(recording / "label.yaml")
     stages["export"], _ = faultreel("export", recording, "--out", folder / "tasks")
     if (summary["spans"], label["origin"]) != (copies * capture.size, SLOW_SERVICE):
         sys.exit(f"Wrong result: {summary['spans']} spans, and the origin {label['origin']}")

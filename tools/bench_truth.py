@@ -117,9 +117,9 @@ def score_recording(recording: Recording, score: Score) -> None:
     score.analysis_seconds = round(time.perf_counter() - started, 2)
     score.phase_seconds = round(sum(window.seconds for window in recording.incident.info.phases.values()), 1)
     if score.attempt.scenario == ALL_CLEAR:
-        seen = Observations(recording.incident, recording.control)
-        score.pretend_trials = len(seen.entities)
-        score.false_chains = [entity for entity in seen.entities if explain(seen, [entity])]
+        observed = Observations(recording.incident, recording.control)
+        score.pretend_trials = len(observed.entities)
+        score.false_chains = [entity for entity in observed.entities if explain(observed, [entity])]
 
 
 def summarise(scores: list[Score]) -> dict[str, Any]:

@@ -26,10 +26,10 @@ from faultreel.recording.packing import pack
 from faultreel.recording.schemas import ANY_SCHEMA, SCHEMAS
 from faultreel.recording.store import HISTORY, MANIFEST, Recording, write_manifest
 from faultreel.recording.thinning import thin
+from faultreel.redaction.by_shape import SHAPES
+from faultreel.redaction.host import HOME_FOLDER
 from faultreel.spec.actions import Surge
 from faultreel.spec.scenario import Scenario
-from faultreel.tasks.scrubbing.by_shape import SHAPES
-from faultreel.tasks.scrubbing.host import HOME_FOLDER
 from faultreel.verification.verify import verify
 
 CAPS = {"cascades": 25_000_000, "episodes": 15_000_000}

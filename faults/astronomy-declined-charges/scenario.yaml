@@ -2,6 +2,7 @@ description: >
   Half of all charges fail in payment, and checkout passes the failure on.
 target: astronomy-shop
 phases: {warmup: 15s, baseline: 30s, incident: 45s, recovery: 25s}
+distractors: {deploys: 4}
 
 faults:
   - {kind: flag, service: payment, name: paymentFailure, value: 50%}

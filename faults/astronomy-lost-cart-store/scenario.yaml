@@ -1,7 +1,8 @@
 description: >
   The store behind cart is scaled to nothing.
 target: astronomy-shop
-phases: {warmup: 15s, baseline: 30s, incident: 45s, recovery: 25s}
+phases: {warmup: 15s, baseline: 30s, incident: 45s, recovery: 35s}
+distractors: {deploys: 4}
 
 faults:
   - {kind: scale, service: valkey-cart, replicas: 0}

@@ -1,17 +1,18 @@
 description: >
-  The network from product-catalog to its database gains 400 ms.
+  The network from product-catalog to its database gains 800 ms.
 target: astronomy-shop
 phases: {warmup: 15s, baseline: 30s, incident: 45s, recovery: 25s}
+distractors: {deploys: 4}
 
 faults:
-  - {kind: link, caller: product-catalog, service: astronomy-db, delay: 400ms}
+  - {kind: link, caller: product-catalog, service: astronomy-db, delay: 800ms}
 
 alerts:
-  - {name: StorefrontLatency, entity: frontend-proxy, signal: p95_ms, above: 400, window: 15s, for: 10s}
+  - {name: StorefrontLatency, entity: frontend-proxy, signal: mean_ms, above: 350, window: 15s, for: 10s}
 
+# accounting finds the database well, so the fault is on product-catalog's side.
 expect:
-  origin: astronomy-db
-  edges: [astronomy-db -> product-catalog, product-catalog -> frontend, frontend -> frontend-proxy]
-  optional_edges: [product-catalog -> checkout, checkout -> frontend,
+  origin: product-catalog
+  edges: [product-catalog -> frontend, frontend -> frontend-proxy, product-catalog -> checkout, checkout -> frontend,
     product-catalog -> recommendation, recommendation -> frontend]
-  keywords: [network, latency]
+  keywords: [network, latency, database]

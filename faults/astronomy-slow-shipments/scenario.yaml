@@ -1,7 +1,8 @@
 description: >
   Shipping takes five seconds for orders from abroad, about one in six.
 target: astronomy-shop
-phases: {warmup: 15s, baseline: 30s, incident: 45s, recovery: 25s}
+phases: {warmup: 15s, baseline: 30s, incident: 75s, recovery: 30s}
+distractors: {deploys: 4}
 
 faults:
   - {kind: flag, service: shipping, name: intlShippingSlowdown, value: 5sec}
@@ -11,5 +12,6 @@ alerts:
 
 expect:
   origin: shipping
-  edges: [shipping -> checkout, checkout -> frontend, frontend -> frontend-proxy]
+  edges: [shipping -> checkout, checkout -> frontend]
+  optional_edges: [frontend -> frontend-proxy]
   keywords: [international, slow]

@@ -1,7 +1,8 @@
 description: >
   Shipping gets a readiness probe that never passes, and so drops out of its Service.
 target: astronomy-shop
-phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 25s}
+phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 35s}
+distractors: {deploys: 4}
 
 faults:
   - {kind: probe, service: shipping, readiness: {path: /ready}}

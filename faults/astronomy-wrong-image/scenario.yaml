@@ -1,7 +1,8 @@
 description: >
   A commit pins currency to a tag that was never published, so no pod of it starts.
 target: astronomy-shop
-phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 25s}
+phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 50s} # a gRPC client waits long before it dials again
+distractors: {deploys: 4}
 
 faults:
   - {kind: deploy, service: currency, patch: culprit.patch}

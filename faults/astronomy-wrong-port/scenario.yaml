@@ -1,7 +1,8 @@
 description: >
-  A commit moves quote off the port that its Service points at. Its pod looks healthy and gets no calls.
+  A commit moves quote off the port that its Service points at. It starts without an error, and gets no calls.
 target: astronomy-shop
-phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 25s}
+phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 35s}
+distractors: {deploys: 4}
 
 faults:
   - {kind: deploy, service: quote, patch: culprit.patch}

@@ -75,7 +75,7 @@ def export(
 ) -> Dataset:
     """Write a Harbor task for each recording, which must be verified or have an accepted label."""
     from faultreel.datasets.export import export_dataset
-    from faultreel.tasks.workdir import parse_budget
+    from faultreel.tasks.budget import parse_budget
 
     several = [recordings] if isinstance(recordings, Recording | Place) else list(recordings)
     if not several:

@@ -22,3 +22,7 @@ def _environment() -> Environment:
 def render(template: str, /, **values: object) -> str:
     """Render `templates/<template>`. HTML and SVG templates escape their values."""
     return _environment().get_template(template).render(**values)
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "..."

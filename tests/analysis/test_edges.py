@@ -2,8 +2,8 @@
 
 import pytest
 
-from faultreel.analysis import spans
 from faultreel.analysis.measurement import measure_runs
+from faultreel.telemetry import spans
 from support.model_system import ONSET, SECOND, Work, gauge, model_run
 
 
@@ -45,18 +45,30 @@ def test_a_healthy_place_of_injection_yields_no_chain_even_in_an_incident(measur
 
 
 def test_a_sample_of_whole_traces_gives_the_same_chain(measured, monkeypatch):
-    monkeypatch.setattr(spans, "MOST_SPANS", 1000)
+    monkeypatch.setattr(spans, "MAX_SPANS", 1000)
     found = measured(slow_leaf, "leaf")
     assert edges(found) == {"leaf -> api call", "api -> web call"}
     assert " of 200 " not in found.chain.edges[0].evidence.summary
 
 
-def test_a_slow_call_in_the_shadow_of_a_parallel_one_is_no_edge(measured):
+def test_a_slow_call_in_the_shadow_of_a_parallel_one_is_only_an_optional_edge(measured):
     def trace(sick, rng):
         leaf = Work("leaf", 150 if sick else 3)
         return [Work("hidden", calls=[[Work("bulk", 600), leaf]]), Work("exposed", calls=[[Work("tiny"), leaf]])]
 
-    assert {edge.effect for edge in measured(trace, "leaf").chain.edges} == {"exposed"}
+    found = measured(trace, "leaf")
+    assert (edges(found), edges(found, required=False)) == ({"leaf -> exposed call"}, {"leaf -> hidden call"})
+
+
+def test_a_small_delay_that_the_control_lacks_is_optional_all_the_way_up(measured):
+    def trace(sick, rng):
+        mild = Work("api", calls=[Work("leaf", 14 if sick else 3, name="read"), Work("bulk", 5)])
+        return [Work("loud", calls=[Work("leaf", 300 if sick else 3)]), Work("web", calls=[Work("ads"), mild])]
+
+    found = measured(trace, "leaf")
+    assert edges(found) == {"leaf -> loud call"}
+    assert edges(found, required=False) == {"leaf -> api call", "api -> web call"}
+    assert found.thresholds["small_delay_floor_ms"] == 2
 
 
 def test_a_callee_that_outlives_its_callers_deadline_is_blamed_without_an_error_of_its_own(measured):
@@ -282,3 +294,14 @@ def test_a_short_burst_of_errors_counts_only_with_a_crash(measured, reason):
 
     found = measured(trace, "api", events=[{"time_ns": ONSET + 5 * SECOND, "entity": "api", "reason": reason}])
     assert (found.chain and edges(found)) == ({"api -> web call"} if reason == "Exited" else None)
+
+
+@pytest.mark.parametrize("store_is_down", [True, False])
+def test_a_caller_that_fails_before_any_call_is_a_victim_only_of_a_store_that_is_down(measured, store_is_down):
+    def trace(sick, rng):
+        return Work("web", calls=[Work("api", error=sick, calls=[] if sick else [Work("db", silent=True)])])
+
+    ready = gauge("db", "instances.ready", 1, 0 if store_is_down else 1)
+    found = measured(trace, kinds={"db": "store"}, metrics=ready)
+    assert found.chain.origin == ("db" if store_is_down else "api")
+    assert edges(found) == {"api -> web call", *["db -> api unreachable"] * store_is_down}

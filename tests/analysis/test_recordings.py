@@ -31,9 +31,9 @@ def test_the_origin_comes_first_with_no_place_of_injection_and_no_control(record
 
 
 def test_in_a_run_with_no_fault_no_entity_yields_a_chain(recording):
-    seen = Observations(recording.control, recording.incident)
-    assert len(seen.entities) > 20
-    assert [entity for entity in seen.entities if explain(seen, [entity])] == []
+    observed = Observations(recording.control, recording.incident)
+    assert len(observed.entities) > 20
+    assert [entity for entity in observed.entities if explain(observed, [entity])] == []
 
 
 def test_analysis_names_no_entity_and_has_no_way_to_the_expected_answer():

@@ -10,8 +10,8 @@ from faultreel.analysis.label import current_label
 from faultreel.recording.manifest import RunInfo, Window
 from faultreel.recording.store import Recording, write_manifest
 from faultreel.report.writing import write_report
-from faultreel.tasks.workdir import build_workdir
 from faultreel.verification.verify import verify
+from support.default_task import build_workdir
 from support.hostile_recording import MARKUP, PRIVATE
 from support.simulated_incident import ONSET, REVERT, START, simulate
 from support.stored import with_manifest, with_table

@@ -14,7 +14,7 @@ from faultreel.injectors.pause import PauseInjector
 from faultreel.recording.store import Recording
 from faultreel.run import machine_watch, recorder
 from faultreel.run.machine_watch import MachineWatch
-from faultreel.run.recorder import Conditions, Recorder
+from faultreel.run.recorder import Recorder, RunOptions
 from faultreel.runtimes import background
 from faultreel.runtimes.background import Background
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep, sweep_before_run
@@ -37,7 +37,7 @@ def record(folder, seconds=600):
     write_mini_shop(folder)
     (folder / "idle.yaml").write_text(SCENARIO.format(seconds=seconds))
     spec = load_spec(str(folder / "idle.yaml"))
-    return Recorder(resolve(spec, 1, "local"), spec.target, Conditions(1, control=False, out=folder / "out")).record()
+    return Recorder(resolve(spec, 1, "local"), spec.target, RunOptions(1, control=False, out=folder / "out")).record()
 
 
 @pytest.mark.live

@@ -1,7 +1,8 @@
 import pytest
 
 from faultreel.recording.store import Recording
-from faultreel.tasks.workdir import Files, Workdir
+from faultreel.tasks.chain.workdir import Workdir
+from faultreel.tasks.layout import Files
 from support.simulated_incident import simulate
 
 

@@ -9,9 +9,10 @@ import pytest
 from faultreel.analysis.chain import Chain, Edge
 from faultreel.analysis.measurement import measure
 from faultreel.recording.store import Recording
-from faultreel.tasks.evidence import missing_evidence
-from faultreel.tasks.workdir import Files, build_workdir
+from faultreel.tasks.chain.evidence.check import missing_evidence
+from faultreel.tasks.layout import Files
 from support import otlp
+from support.default_task import build_workdir
 from support.stored import RECORDINGS
 
 

@@ -11,15 +11,16 @@ from hypothesis import strategies as st
 from faultreel.capture.importing.importer import import_files
 from faultreel.errors import Refused
 from faultreel.recording.store import Recording
+from faultreel.redaction.host import distinct_names, without_host
+from faultreel.redaction.private import PLACEHOLDER, Redactor
+from faultreel.redaction.renaming import Renaming
+from faultreel.redaction.scrubber import Disguise
+from faultreel.tasks.layout import Files
 from faultreel.tasks.leaks import find_leaks
 from faultreel.tasks.render import render_task
-from faultreel.tasks.scrubbing.host import distinct_names, without_host
-from faultreel.tasks.scrubbing.private import PLACEHOLDER, Redactor
-from faultreel.tasks.scrubbing.renaming import Renaming
-from faultreel.tasks.scrubbing.scrubber import Disguise
 from faultreel.tasks.window import stamp
-from faultreel.tasks.workdir import Files, build_workdir
 from support import otlp
+from support.default_task import build_workdir
 from support.simulated_incident import LABEL, ONSET, REVERT, SERVICES, simulate
 
 CAPTURES = Path(__file__).resolve().parents[3] / "shared/data/otlp"

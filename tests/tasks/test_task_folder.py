@@ -13,6 +13,7 @@ from faultreel.analysis.chain import Chain
 from faultreel.analysis.label import Label
 from faultreel.errors import BadInput, Refused
 from faultreel.recording.store import Recording
+from faultreel.tasks.kind import TaskKind
 from faultreel.tasks.output import LEDGER, write_files
 from faultreel.tasks.render import render_task, write_task
 from support.simulated_incident import CULPRIT, LABEL
@@ -86,3 +87,31 @@ def test_nothing_is_written_through_a_link(tmp_path: Path) -> None:
     with pytest.raises(BadInput, match="in the way"):
         write_files(tmp_path / "out", {"a/one": b"1"})
     assert not (tmp_path / "one").exists()
+
+
+class PagerTask(TaskKind):
+    """A kind of the tests' own, whose workdir is one line."""
+
+    description, artifacts, line = "Say who was hit.", ("/workdir/answer",), b"web is slow"
+
+    def render(self):
+        return {"page.txt": self.line}
+
+    def check(self, label, files):
+        return None
+
+    def truth(self, name, label, files):
+        return {"origin": label.chain.origin}
+
+    @staticmethod
+    def grade(truth):
+        return {"instruction.md": b"Who was hit?", "tests/truth": f"the culprit is {truth['origin']}".encode()}
+
+
+def test_another_kind_gets_the_same_packaging_and_leak_scan(recording: Recording, monkeypatch) -> None:
+    files = render_task(recording, LABEL, None, kind=PagerTask).files
+    assert files["environment/workdir/page.txt"] == b"web is slow"
+    assert tomllib.loads(files["task.toml"].decode())["artifacts"] == ["/workdir/answer"]
+    monkeypatch.setattr(PagerTask, "line", b"pool-shrink has begun")
+    with pytest.raises(Refused, match="the scenario's name"):
+        render_task(recording, LABEL, None, kind=PagerTask)

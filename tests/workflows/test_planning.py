@@ -3,14 +3,14 @@
 import shutil
 
 from faultreel.paths import BUNDLED
-from faultreel.run.recorder import Conditions
+from faultreel.run.recorder import RunOptions
 from faultreel.spec.loading import load_spec
 from faultreel.workflows.record import plan_runs
 
 
 def test_a_run_of_the_users_own_counts_as_done_and_a_bundled_one_does_not(tmp_path):
     def left(out):
-        return len(plan_runs([load_spec("all-clear")], Conditions(out=out), seed=1, variants=99, resume=True))
+        return len(plan_runs([load_spec("all-clear")], RunOptions(out=out), seed=1, variants=99, resume=True))
 
     (shipped,) = BUNDLED.glob("recorded/all-clear/shipped-*")
     shutil.copytree(shipped, tmp_path / "all-clear/mine")

@@ -9,21 +9,21 @@ from typer.testing import CliRunner
 from faultreel.analysis.chain import Chain, Edge
 from faultreel.cli.main import app
 from faultreel.errors import BadInput
-from faultreel.run.recorder import Conditions, Recorder
+from faultreel.run.recorder import Recorder, RunOptions
 from faultreel.runtimes.kubernetes import docker
 from faultreel.runtimes.kubernetes.cluster import connect
 from faultreel.spec.loading import load_spec
 from faultreel.spec.resolving import resolve
 from faultreel.spec.scenario import DEFAULT_PHASES
-from faultreel.workflows.replay import Comparison, Outcome, harmless, plan_of
+from faultreel.workflows.replay import Comparison, RunSummary, harmless, plan_of
 from support.kiosk_app import copy_kiosk
 from support.stored import stored, with_manifest
 
 
-def outcome(*edges: str, alert: str | None = "Errors") -> Outcome:
+def outcome(*edges: str, alert: str | None = "Errors") -> RunSummary:
     """`ab` is a required edge from a to b, and `ab?` an optional one."""
     claims = [Edge(cause=edge[0], effect=edge[1], required=len(edge) == 2) for edge in edges]
-    return Outcome(Chain(origin=edges[0][0], edges=claims) if edges else None, alert)
+    return RunSummary(Chain(origin=edges[0][0], edges=claims) if edges else None, alert)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def outcome(*edges: str, alert: str | None = "Errors") -> Outcome:
         (outcome(), "but none was measured"),
     ],
 )
-def test_a_replay_agrees_only_in_origin_edges_and_alert(replayed: Outcome, difference: str | None) -> None:
+def test_a_replay_agrees_only_in_origin_edges_and_alert(replayed: RunSummary, difference: str | None) -> None:
     found = Comparison(outcome("ab", "bc"), replayed, Path()).differences
     assert [difference in each for each in found] == [True] if difference else found == []
 
@@ -63,7 +63,7 @@ def test_a_recording_that_cannot_be_replayed_says_why(tmp_path: Path, field: str
 def test_a_replay_needs_only_the_recording_and_fails_without_the_culprit(tmp_path: Path, node_image: str) -> None:
     source = copy_kiosk(tmp_path, node_image=node_image)
     spec = load_spec(str(source), "kind")
-    conditions = Conditions(1, "kind", control=False, out=tmp_path / "recorded")
+    conditions = RunOptions(1, "kind", control=False, out=tmp_path / "recorded")
     recording = Recorder(resolve(spec, 1, "kind"), spec.target, conditions).record()
     source.rename(tmp_path / "gone")
     command = ["replay", str(recording.folder), "--out", str(tmp_path / "replayed"), "--json"]

@@ -1,18 +1,14 @@
 """Trace by trace: which requests were slow or failed, and in which of their calls the time or the error lay."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from faultreel.recording.schemas import MILLISECOND
+from faultreel.telemetry import thresholds
 from faultreel.telemetry.arrays import Floats, Ints, Mask, first_rows, group_codes, sums
 from faultreel.telemetry.calls import Traffic
 from faultreel.telemetry.comparison import usual
-
-SLOW_FLOOR_MS = 20.0  # scheduling alone delays a request by this much on a busy machine
-_LAG_FLOOR_MS = 250.0
-_PART = 0.1  # of a request's added time, the least for which a callee is blamed
-_STREAM_MS = 300_000  # what lasts this long is a stream, and often ends in an error on a healthy system
 
 
 @dataclass(frozen=True)
@@ -22,7 +18,7 @@ class Cases:
     row: Ints
     source: Ints  # the entity that is blamed
     added_ms: Floats
-    inside: Floats  # how much of it the source's own spans show, from 0 to 1; the rest was lost on the way there
+    callee_share: Floats  # how much of it the source's own spans show, from 0 to 1; the rest was lost on the way there
 
 
 @dataclass(frozen=True)
@@ -32,7 +28,7 @@ class Population:
     span: Ints
     entity: Ints
     operation: Ints
-    whole: Ints  # a coarser grouping, which gathers the operations too rare to judge alone
+    pooled_group: Ints  # a coarser grouping, which gathers the operations too rare to judge alone
     period: Ints
     slow: list[tuple[Floats, Cases]]  # a limit for each row, and the cases above it
     failed: Cases
@@ -43,6 +39,7 @@ class Blame:
     requests: Population
     calls: Population
     messages: Population
+    small_delays: Population  # calls again, slow by limits so low that they can only make an optional edge
     waited_ms: Floats  # for each call, how long it alone held up its request
 
 
@@ -54,33 +51,38 @@ def assign_blame(traffic: Traffic, period_of_span: Ints) -> Blame:
     pair = group_codes(calls.caller, calls.callee)
     route = group_codes(pair, spans.name[calls.span])
     answered_as = np.where(calls.answer >= 0, operation[calls.answer], -1)
-    asked = usual(calls.ms, period[calls.request], ~calls.failed, group_codes(route, answered_as), route)
+    endpoint = group_codes(route, answered_as)  # a proxy gives all its calls one name
+    asked = usual(calls.ms, period[calls.request], ~calls.failed, endpoint, route)
 
     waited = _critical_ms(traffic)
     request_added, call_added = requests.ms - served.median, calls.ms - asked.median
-    inside = np.clip(request_added[calls.answer] / np.maximum(call_added, SLOW_FLOOR_MS), 0, 1)
-    inside = np.maximum(inside, requests.failed[calls.answer]) * (calls.answer >= 0)
+    callee_share = np.clip(request_added[calls.answer] / np.maximum(call_added, thresholds.SLOW_FLOOR_MS), 0, 1)
+    callee_share = np.maximum(callee_share, requests.failed[calls.answer]) * (calls.answer >= 0)
 
-    def slow_requests(bar: Floats, call_bar: Floats) -> Cases:
-        delay = np.maximum(waited - asked.median, 0) * (calls.ms > call_bar)
-        late = np.flatnonzero((requests.ms > bar) & (requests.ms < _STREAM_MS))
-        return _slow_requests(traffic, late, request_added, np.where(calls.failed | calls.retry, waited, delay), inside)
+    def slow_requests(limit: Floats, call_limit: Floats) -> Cases:
+        delay = np.maximum(waited - asked.median, 0) * (calls.ms > call_limit)
+        late = np.flatnonzero((requests.ms > limit) & (requests.ms < thresholds.STREAM_MS))
+        return _slow_requests(
+            traffic, late, request_added, np.where(calls.failed | calls.retry, waited, delay), callee_share
+        )
 
     def bad_calls(chosen: Mask) -> Cases:
-        rows = np.flatnonzero(chosen & (calls.ms < _STREAM_MS))
-        return Cases(rows, calls.callee[rows], call_added[rows], inside[rows])
+        rows = np.flatnonzero(chosen & (calls.ms < thresholds.STREAM_MS))
+        return Cases(rows, calls.callee[rows], call_added[rows], callee_share[rows])
 
     # A call has no floor of its own here, since many small delays add up.
     slow = [
-        (bar, slow_requests(bar, each)) for bar, each in zip(served.bars(SLOW_FLOOR_MS), asked.bars(0), strict=True)
+        (limit, slow_requests(limit, each))
+        for limit, each in zip(served.slow_limits(thresholds.SLOW_FLOOR_MS), asked.slow_limits(0), strict=True)
     ]
-    slow_calls = [(bar, bad_calls(calls.ms > bar)) for bar in asked.bars(SLOW_FLOOR_MS)]
-    failed = _failed_requests(traffic, calls.ms > slow_calls[0][0], inside, slow[0][1])
+    slow_calls = [(limit, bad_calls(calls.ms > limit)) for limit in asked.slow_limits(thresholds.SLOW_FLOOR_MS)]
+    failed = _failed_requests(traffic, calls.ms > slow_calls[0][0], callee_share, slow[0][1])
+    made = Population(calls.span, calls.caller, route, pair, period[calls.request], slow_calls, bad_calls(calls.failed))
+    small = [(limit, bad_calls(calls.ms > limit)) for limit in asked.slow_limits(thresholds.SMALL_DELAY_FLOOR_MS)]
     return Blame(
         requests=Population(requests.span, requests.entity, operation, requests.entity, period, slow, failed),
-        calls=Population(
-            calls.span, calls.caller, route, pair, period[calls.request], slow_calls, bad_calls(calls.failed)
-        ),
+        calls=made,
+        small_delays=replace(made, operation=endpoint, slow=small),
         messages=_messages(traffic, period),
         waited_ms=waited,
     )
@@ -96,7 +98,7 @@ def _critical_ms(traffic: Traffic) -> Floats:
         np.clip(time - spans.start[entry], 0, length) / MILLISECOND for time in (begun, spans.end[calls.span])
     )
     order = np.lexsort((-end, calls.request))
-    # Each request is moved wholly before the last, so that one running minimum serves them all.
+    # Offset the requests so that none overlaps another. One running minimum then finds the critical path of each.
     shift = np.cumsum(traffic.requests.ms + 1)[calls.request]
     start, end = (start - shift)[order], (end - shift)[order]
     taken_from = np.minimum.accumulate(np.concatenate([[np.inf], start]))[:-1]
@@ -105,7 +107,9 @@ def _critical_ms(traffic: Traffic) -> Floats:
     return waited
 
 
-def _slow_requests(traffic: Traffic, late: Ints, request_added: Floats, call_added: Floats, inside: Floats) -> Cases:
+def _slow_requests(
+    traffic: Traffic, late: Ints, request_added: Floats, call_added: Floats, callee_share: Floats
+) -> Cases:
     """Split each slow request's added time among its callees. What is left, extra calls included, is its own."""
     requests, calls = traffic.requests, traffic.calls
     chosen = np.flatnonzero(np.isin(calls.request, late, kind="table") & (call_added > 0))
@@ -116,26 +120,26 @@ def _slow_requests(traffic: Traffic, late: Ints, request_added: Floats, call_add
     row = np.concatenate([calls.request[first], late])
     source = np.concatenate([calls.callee[first], requests.entity[late]])
     added = np.concatenate([in_callee, own])
-    shown = sums(part, (call_added * inside)[chosen], len(first)) / in_callee
-    large = added >= np.maximum(_PART * request_added[row], SLOW_FLOOR_MS / 2)
+    shown = sums(part, (call_added * callee_share)[chosen], len(first)) / in_callee
+    large = added >= np.maximum(thresholds.BLAME_SHARE * request_added[row], thresholds.SLOW_FLOOR_MS / 2)
     return Cases(row[large], source[large], added[large], np.concatenate([shown, np.ones(len(late))])[large])
 
 
-def _failed_requests(traffic: Traffic, late_call: Mask, inside: Floats, slow: Cases) -> Cases:
+def _failed_requests(traffic: Traffic, late_call: Mask, callee_share: Floats, slow: Cases) -> Cases:
     """Blame the last failed call; failing that, where the request ran out of time; failing that, the entity."""
     requests, calls = traffic.requests, traffic.calls
-    failed = requests.failed & (requests.ms < _STREAM_MS)
+    failed = requests.failed & (requests.ms < thresholds.STREAM_MS)
     source, shown = requests.entity.copy(), np.ones(len(failed))
     longest = slow.added_ms > requests.ms[slow.row] / 2
-    source[slow.row[longest]], shown[slow.row[longest]] = slow.source[longest], slow.inside[longest]
+    source[slow.row[longest]], shown[slow.row[longest]] = slow.source[longest], slow.callee_share[longest]
 
     in_time = traffic.spans.start[calls.span] <= traffic.spans.end[requests.span[calls.request]]
     chosen = np.flatnonzero(calls.failed & failed[calls.request] & in_time)  # none that began after the answer
     # A call that was going well when its parallel sibling failed was only cancelled.
-    guilty = ((calls.answer < 0) | (inside > 0.5) | late_call)[chosen]
+    guilty = ((calls.answer < 0) | (callee_share > thresholds.CALLEE_AT_FAULT) | late_call)[chosen]
     chosen = chosen[np.lexsort((-traffic.spans.end[calls.span[chosen]], ~guilty, calls.request[chosen]))]
     last = chosen[first_rows(calls.request[chosen])]
-    source[calls.request[last]], shown[calls.request[last]] = calls.callee[last], inside[last]
+    source[calls.request[last]], shown[calls.request[last]] = calls.callee[last], callee_share[last]
     return Cases(np.flatnonzero(failed), source[failed], np.zeros(failed.sum()), shown[failed])
 
 
@@ -149,5 +153,8 @@ def _messages(traffic: Traffic, period: Ints) -> Population:
     def cases(chosen: Mask) -> Cases:
         return Cases(np.flatnonzero(chosen), queue[chosen], (lag - waits.median)[chosen], np.ones(chosen.sum()))
 
-    late, none = [(bar, cases(lag > bar)) for bar in waits.bars(_LAG_FLOOR_MS)], cases(np.zeros(len(rows), bool))
+    late, none = (
+        [(limit, cases(lag > limit)) for limit in waits.slow_limits(thresholds.LAG_FLOOR_MS)],
+        cases(np.zeros(len(rows), bool)),
+    )
     return Population(requests.span[rows], entity, subscription, subscription, period[rows], late, none)

@@ -9,6 +9,7 @@ from faultreel.spec.fields import Lower, Model
 
 EdgeKind = Literal[
     "call",  # the effect's requests are slow or fail in their calls to the cause
+    "unreachable",  # the cause is down, and the effect fails before it gets as far as a traced call to it
     "swallowed",  # its calls to the cause fail, and it answers all the same
     "backpressure",  # a producer blocks or fails on a queue
     "backlog",  # a consumer falls behind, and its queue fills

@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from faultreel.analysis.blame import Blame, Cases, Population
+from faultreel.analysis.blame import Cases, Population
 from faultreel.analysis.chain import Evidence
 from faultreel.recording.schemas import SECOND
+from faultreel.telemetry import thresholds
 from faultreel.telemetry.arrays import Floats, Ints, first_rows, group_codes, group_count, sums
 from faultreel.telemetry.comparison import BASELINE, CONTROL, HEALTHY, INCIDENT, tally
 from faultreel.telemetry.spans import Spans
@@ -17,11 +18,6 @@ from faultreel.telemetry.spans import Spans
 View = Literal["request", "call", "message"]
 Symptom = Literal["slow", "errors", "lag"]
 
-ALPHA = 0.01  # the chance of any false finding in a recording, by Bonferroni's bound
-_BORDERLINE = 0.005  # enough for an optional edge, once its cause is known to be in trouble
-_LEAST_ADDED = 0.015  # share of an operation's requests
-_BURSTS = 2  # the worst seconds are left out of the test: one stall hits many requests, and is one event
-_STRONG_ADDED, _STRONG_COUNT, _STRONG_SHARE, _STRONG_MS = 0.03, 12, 0.25, 50.0
 _EXAMPLES = 3
 
 
@@ -39,7 +35,7 @@ class Finding:
     baseline: float  # the share of such cases there
     control: float | None
     share: float  # of all of the operation's added time, or added errors
-    inside: float
+    callee_share: float
     added_ms: float
     slow_ms: float | None
     p_value: float
@@ -54,9 +50,9 @@ class Finding:
 
     @property
     def strong(self) -> bool:
-        many = self.added >= max(_STRONG_ADDED * self.total, _STRONG_COUNT)
-        large = self.symptom == "errors" or self.added_ms >= _STRONG_MS
-        return self.certain and many and large and self.share >= _STRONG_SHARE
+        many = self.added >= max(thresholds.STRONG_RISE * self.total, thresholds.STRONG_COUNT)
+        large = self.symptom == "errors" or self.added_ms >= thresholds.STRONG_MS
+        return self.certain and many and large and self.share >= thresholds.STRONG_SHARE
 
     @property
     def weight(self) -> tuple[bool, bool, bool, float]:
@@ -91,19 +87,18 @@ class Finding:
         )
 
 
-def find_all(spans: Spans, blame: Blame, crashed: bool) -> list[Finding]:
+def find_all(spans: Spans, views: dict[View, Population], crashed: bool) -> list[Finding]:
     """The clearest finding for each view, entity, source and symptom, clearest first.
 
     Where something `crashed` that doesn't in a healthy run, a burst of errors is no mere stall, and counts in full.
     """
-    views: dict[View, Population] = {"request": blame.requests, "call": blame.calls, "message": blame.messages}
     tables = [
-        _Table(spans, view, population, bar, cases, pooled)
+        _Table(spans, view, population, limit, cases, pooled)
         for view, population in views.items()
-        for bar, cases in [*population.slow, (None, population.failed)]
+        for limit, cases in [*population.slow, (None, population.failed)]
         for pooled in (False, True)
     ]
-    alpha = ALPHA / max(1, sum(len(table.bad) for table in tables))
+    alpha = thresholds.ALPHA / max(1, sum(len(table.bad) for table in tables))
     clearest: dict[tuple[str, ...], Finding] = {}
     for each in sorted(
         (each for table in tables for each in table.findings(alpha, crashed)), key=lambda each: each.weight
@@ -113,38 +108,40 @@ def find_all(spans: Spans, blame: Blame, crashed: bool) -> list[Finding]:
 
 
 class _Table:
-    """Cases counted by period, in a cell for each operation and source. They are slow above `bar`, or else failed."""
+    """Cases counted by period, in a cell for each operation and source. They are slow above `limit`, or else failed."""
 
     def __init__(
-        self, spans: Spans, view: View, population: Population, bar: Floats | None, cases: Cases, pooled: bool
+        self, spans: Spans, view: View, population: Population, limit: Floats | None, cases: Cases, pooled: bool
     ) -> None:
-        self.symptom: Symptom = "errors" if bar is None else "lag" if view == "message" else "slow"
-        self.spans, self.view, self.bar = spans, view, bar
+        self.symptom: Symptom = "errors" if limit is None else "lag" if view == "message" else "slow"
+        self.spans, self.view, self.limit = spans, view, limit
         self.population, self.cases, self.pooled = population, cases, pooled
-        groups = population.whole if pooled else population.operation
+        groups = population.pooled_group if pooled else population.operation
         self.period = population.period[cases.row]
         self.cell = group_codes(groups[cases.row], cases.source)
         size, group = group_count(self.cell), groups[cases.row[first_rows(self.cell)]]
         self.total = tally(groups, population.period, group_count(groups))[group]
         self.bad = tally(self.cell, self.period, size)
-        amount = self.bad if bar is None else tally(self.cell, self.period, size, cases.added_ms)
+        amount = self.bad if limit is None else tally(self.cell, self.period, size, cases.added_ms)
         added = np.maximum(_rise(amount / np.maximum(self.total, 1)), 1e-12)
         self.share = added / sums(group, added, group_count(groups))[group]
 
     def findings(self, alpha: float, crashed: bool) -> Iterator[Finding]:
-        bursts = 0 if crashed and self.bar is None else _BURSTS
+        bursts = 0 if crashed and self.limit is None else thresholds.BURST_SECONDS
         rate = self.bad / np.maximum(self.total, 1)
         rise = _rise(rate)
         # The rate must have doubled, unless it was too high for that.
-        for cell in np.flatnonzero((rise >= _LEAST_ADDED) & (rise >= np.minimum(rate[:, INCIDENT] / 2, 0.3))):
+        for cell in np.flatnonzero(
+            (rise >= thresholds.MIN_RISE) & (rise >= np.minimum(rate[:, INCIDENT] / 2, thresholds.LARGE_RISE))
+        ):
             chosen = np.flatnonzero((self.cell == cell) & (self.period == INCIDENT))
             times = self.spans.start[self.population.span[self.cases.row[chosen]]]
             per_second = np.sort(np.unique(times // SECOND, return_counts=True)[1])[::-1]
             sustained, (bad, total) = per_second[bursts:].sum(), (self.bad[cell], self.total[cell])
             tested = sustained, total[INCIDENT] - per_second[:bursts].sum()
             p_value = fisher(*tested, bad[[*HEALTHY]].sum(), total[[*HEALTHY]].sum())
-            if p_value < _BORDERLINE and all(
-                fisher(*tested, bad[each], total[each]) < ALPHA for each in HEALTHY if total[each]
+            if p_value < thresholds.BORDERLINE_P and all(
+                fisher(*tested, bad[each], total[each]) < thresholds.ALPHA for each in HEALTHY if total[each]
             ):
                 yield self._finding(int(cell), chosen[np.argsort(times, kind="stable")], rate[cell], p_value, alpha)
 
@@ -166,9 +163,9 @@ class _Table:
             baseline=float(rate[BASELINE]),
             control=float(rate[CONTROL]) if self.total[cell, CONTROL] else None,
             share=float(self.share[cell]),
-            inside=float(cases.inside[chosen].mean()),
+            callee_share=float(cases.callee_share[chosen].mean()),
             added_ms=float(np.median(cases.added_ms[chosen])),
-            slow_ms=None if self.bar is None else round(float(np.median(self.bar[rows])), 1),
+            slow_ms=None if self.limit is None else round(float(np.median(self.limit[rows])), 1),
             p_value=p_value,
             certain=p_value < alpha,
             since_ns=int(spans.start[span[background]]),

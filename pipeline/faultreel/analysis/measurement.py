@@ -8,17 +8,17 @@ from pydantic import ValidationError
 from faultreel.analysis.chain import Chain
 from faultreel.analysis.files import save
 from faultreel.analysis.observations import Observations
+from faultreel.analysis.ongoing_outage import ongoing_outage
 from faultreel.analysis.ranking import Suspect, rank
-from faultreel.analysis.spread import explain
-from faultreel.analysis.standing import standing_outage
+from faultreel.analysis.spread import explain, with_small_effects
 from faultreel.errors import BadInput
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
 from faultreel.spec.fields import Model
 from faultreel.telemetry.arrays import first_rows, group_codes, group_count, quantiles
+from faultreel.telemetry.thresholds import CLOCK_SKEW_SECONDS, in_use
 
 MEASUREMENT = "measurement.json"
-_CLOCK_SECONDS = 5
 
 
 class Candidate(Model):
@@ -38,21 +38,24 @@ class Measurement(Model):
     degraded: list[Degradation]  # whether in the chain or not, earliest first
     entities: list[str]
     clock_errors: list[str]
+    thresholds: dict[str, float] = {}  # format 1 saved none
 
 
 def measure_runs(incident: Run, control: Run | None, injected_at: list[str]) -> Measurement:
-    seen = Observations(incident, control)
-    suspects = rank(seen)
+    observed = Observations(incident, control)
+    suspects = rank(observed)
     unaided = next((suspect.chain for suspect in suspects if suspect.chain), None)
-    if not (unaided or control or injected_at) and (unaided := standing_outage(seen)):
+    if not (unaided or control or injected_at) and (unaided := ongoing_outage(observed)):
         others = [each for each in suspects if each.entity != unaided.origin]
         suspects = [Suspect(unaided.origin, others[0].score if others else 0, unaided), *others]
+    chain = explain(observed, injected_at) if injected_at else unaided
     return Measurement(
-        chain=explain(seen, injected_at) if injected_at else unaided,
+        chain=with_small_effects(observed, chain) if chain and control else chain,
         candidates=[Candidate(entity=each.entity, score=round(each.score, 3)) for each in suspects],
-        degraded=sorted(_degraded(seen), key=lambda each: each.since_ns),
-        entities=seen.entities,
-        clock_errors=_clock_errors(seen),
+        degraded=sorted(_degraded(observed), key=lambda each: each.since_ns),
+        entities=observed.entities,
+        clock_errors=_clock_errors(observed),
+        thresholds=in_use(),
     )
 
 
@@ -81,20 +84,20 @@ def save_measurement(recording: Recording) -> Measurement:
     return measurement
 
 
-def _degraded(seen: Observations) -> list[Degradation]:
+def _degraded(observed: Observations) -> list[Degradation]:
     """Each entity's clearest finding. One that has none of its own is judged by how its callers find it."""
     found: dict[str, Degradation] = {}
-    for each in sorted(seen.findings, key=lambda finding: finding.view == "call"):
+    for each in sorted(observed.findings, key=lambda finding: finding.view == "call"):
         entity = each.source if each.view == "call" else each.entity
         found.setdefault(entity, Degradation(entity=entity, since_ns=each.since_ns, summary=str(each)))
     return list(found.values())
 
 
-def _clock_errors(seen: Observations) -> list[str]:
+def _clock_errors(observed: Observations) -> list[str]:
     """Callees whose spans begin well before or after the calls that they answer."""
-    spans, calls, names = seen.traffic.spans, seen.traffic.calls, seen.traffic.spans.entities
+    spans, calls, names = observed.traffic.spans, observed.traffic.calls, observed.traffic.spans.entities
     answered = np.flatnonzero((calls.answer >= 0) & (spans.run[calls.span] == 0))
-    call, answer = calls.span[answered], seen.traffic.requests.span[calls.answer[answered]]
+    call, answer = calls.span[answered], observed.traffic.requests.span[calls.answer[answered]]
     asked = np.where(call == answer, spans.parent[answer], call)
     apart = np.maximum(spans.start[asked] - spans.start[answer], spans.start[answer] - spans.end[asked]) / SECOND
     pair = group_codes(calls.caller[answered], calls.callee[answered])
@@ -102,5 +105,5 @@ def _clock_errors(seen: Observations) -> list[str]:
     return [
         f"the clocks of {names[calls.caller[row]]} and {names[calls.callee[row]]} are {gap:,.0f} s apart"
         for row, gap in zip(answered[first_rows(pair)], usually, strict=True)
-        if gap > _CLOCK_SECONDS
+        if gap > CLOCK_SKEW_SECONDS
     ]

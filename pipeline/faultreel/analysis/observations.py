@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from faultreel.analysis.blame import assign_blame
+from faultreel.analysis.anomalies import CRASHES, Anomaly, find_anomalies
+from faultreel.analysis.blame import Population, assign_blame
 from faultreel.analysis.chain import Pair
 from faultreel.analysis.findings import Finding, View, find_all
-from faultreel.analysis.signals import CRASHES, Signal, find_signals
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Run
 from faultreel.telemetry.arrays import Floats, Ints, first_rows, group_codes
@@ -38,18 +38,22 @@ class Observations:
         self.blame = assign_blame(self.traffic, period_of(self.runs, spans.run, spans.start))
         self._entities = incident.frame("entities", ["name", "kind", "address", "node"])
         self.kinds: dict[str, str] = defaultdict(str, zip(self._entities["name"], self._entities["kind"], strict=True))
-        self.signals = [signal for signal in find_signals(self.runs) if self._matter(signal.entity)]
-        crashed = any(signal.name in CRASHES for signal in self.signals)
-        found = [each for each in find_all(spans, self.blame, crashed) if self._matter(each.entity, each.source)]
+        self.anomalies = [anomaly for anomaly in find_anomalies(self.runs) if self._not_monitors(anomaly.entity)]
+        found = self._find({"request": self.blame.requests, "call": self.blame.calls, "message": self.blame.messages})
         self.findings = [each for each in found if each.certain]
         self.borderline = [each for each in found if not each.certain and each.view == "request"]
 
     @cached_property
-    def entities(self) -> list[str]:
-        return sorted(filter(self._matter, {*self.traffic.spans.entities, *self._entities["name"]}))
+    def small_effects(self) -> list[Finding]:
+        """Calls that were slower or failed more than in both healthy periods, by however little."""
+        return self._find({"call": self.blame.small_delays})
 
-    def signals_of(self, entity: str) -> list[Signal]:
-        return [signal for signal in self.signals if signal.entity == entity]
+    @cached_property
+    def entities(self) -> list[str]:
+        return sorted(filter(self._not_monitors, {*self.traffic.spans.entities, *self._entities["name"]}))
+
+    def anomalies_of(self, entity: str) -> list[Anomaly]:
+        return [anomaly for anomaly in self.anomalies if anomaly.entity == entity]
 
     def select(self, view: View, entity: str | None = None, source: str | None = None) -> list[Finding]:
         """Findings, clearest first."""
@@ -87,15 +91,32 @@ class Observations:
         """What an entity calls, consumes from, connects to, runs on or looks names up at."""
         lookups = ((entity, name) for name, kind in self.kinds.items() if kind == "resolver")
         pairs = {*self.call_rates, *self.message_rates, *self.placements, *self.connections, *lookups}
-        return sorted({used for user, used in pairs if user == entity and self._matter(used)} - {entity})
+        return sorted({used for user, used in pairs if user == entity and self._not_monitors(used)} - {entity})
 
     def touched(self, finding: Finding, callee: str) -> float:
         """The share of a finding's requests that made a call to `callee`."""
+        return self._share_calling(finding.spans, callee)
+
+    def usually_touched(self, finding: Finding, callee: str) -> float:
+        """The same share among the healthy requests of those operations."""
+        served = self.blame.requests
+        alike = np.isin(served.operation, served.operation[np.isin(served.span, finding.spans)])
+        return self._share_calling(served.span[alike & np.isin(served.period, HEALTHY)], callee)
+
+    def _share_calling(self, request_spans: Ints, callee: str) -> float:
         requests, calls = self.traffic.requests, self.traffic.calls
         callers = requests.span[calls.request[calls.callee == self.traffic.spans.entities.index(callee)]]
-        return float(np.isin(finding.spans, callers).mean())
+        return float(np.isin(request_spans, callers).sum() / max(len(request_spans), 1))
 
-    def _matter(self, *entities: str) -> bool:
+    def _find(self, views: dict[View, Population]) -> list[Finding]:
+        crashed = any(anomaly.name in CRASHES for anomaly in self.anomalies)
+        return [
+            each
+            for each in find_all(self.traffic.spans, views, crashed)
+            if self._not_monitors(each.entity, each.source)
+        ]
+
+    def _not_monitors(self, *entities: str) -> bool:
         return all(entity and self.kinds[entity] != "monitor" for entity in entities)
 
     @cached_property
@@ -112,5 +133,5 @@ class Observations:
         return {
             (names[user[row]], names[used[row]]): Rate(usual.min(), usual.max(), during)
             for row, usual, during in zip(first, healthy, rates[:, INCIDENT], strict=True)
-            if self._matter(names[user[row]], names[used[row]])
+            if self._not_monitors(names[user[row]], names[used[row]])
         }

@@ -9,22 +9,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultreel.analysis.anomalies import CRASHES
 from faultreel.analysis.blame import Population
 from faultreel.analysis.chain import Chain, reach
 from faultreel.analysis.edges.data import data_edges
-from faultreel.analysis.endings import FAILURE, Endings, read_endings
+from faultreel.analysis.implicit_failures import ImplicitFailures, find_implicit_failures
 from faultreel.analysis.observations import Observations
-from faultreel.analysis.signals import CRASHES
 from faultreel.analysis.spread import SHARED, spread, through_resource
+from faultreel.telemetry import thresholds
 from faultreel.telemetry.arrays import Floats, Ints, Mask, first_rows, group_count, sums
 from faultreel.telemetry.comparison import BASELINE, HEALTHY, INCIDENT, tally, usual
 
 _MOST_CANDIDATES = 10
-_NOTICEABLE_MS = 10.0
-_SIGNAL = {"crash": 3.0, "lag": 3.0, "log": 1.0, "event": 0.5, "metric": 0.1}
-_CALLER_SIDE = 0.9  # where either end could be at fault, the callee more often is
-_SECOND_HAND = 0.3
-_UNSEEN_BY_CALLS = ("shared", "placement", "dns", "data")
+_ANOMALY_SCORES = {
+    "crash": thresholds.CRASH_SCORE,
+    "lag": thresholds.LAG_SCORE,
+    "log": thresholds.LOG_SCORE,
+    "event": thresholds.EVENT_SCORE,
+    "metric": thresholds.METRIC_SCORE,
+}
+_UNSEEN_BY_CALLS = ("unreachable", "shared", "placement", "dns", "data")
 
 
 @dataclass(frozen=True)
@@ -34,17 +38,19 @@ class Suspect:
     chain: Chain | None
 
 
-def rank(seen: Observations) -> list[Suspect]:
-    strength = _strengths(seen)
-    shortlist = sorted((each for each in seen.entities if strength[each]), key=lambda each: -strength[each])
+def rank(observed: Observations) -> list[Suspect]:
+    strength = _strengths(observed)
+    shortlist = sorted((each for each in observed.entities if strength[each]), key=lambda each: -strength[each])
     # These can do harm and show no trouble of their own.
-    quiet = [each for each in seen.entities if seen.kinds[each] in SHARED or any(data_edges(seen, each))]
+    quiet = [each for each in observed.entities if observed.kinds[each] in SHARED or any(data_edges(observed, each))]
     best: dict[str, Suspect] = {}
     for entity in dict.fromkeys([*shortlist[:_MOST_CANDIDATES], *quiet]):
         # A consumer that is slow by itself has filled its queue; elsewhere a trigger can't be told from a victim.
-        queues = [used for user, used in seen.message_rates if user == entity and seen.select("request", user, user)]
-        own = spread(seen, entity)
-        for chain in (through_resource(seen, entity, queues), own):
+        queues = [
+            used for user, used in observed.message_rates if user == entity and observed.select("request", user, user)
+        ]
+        own = spread(observed, entity)
+        for chain in (through_resource(observed, entity, queues), own):
             suspect = _scored(entity, chain, strength)
             if suspect.score > (best[suspect.entity].score if suspect.entity in best else 0):
                 best[suspect.entity] = suspect
@@ -58,95 +64,99 @@ def _scored(entity: str, chain: Chain | None, strength: dict[str, float]) -> Sus
     explained = sum(strength[each] for each in {entity, chain.origin, *tenants})
     # Those who suffer from what it overloads count for that entity, which is the origin if it is shared.
     own = reach([chain.origin], (edge.pair for edge in chain.edges if edge.kind != "load"))
-    victims = sum(1 if victim.required else 0.25 for victim in chain.victims if victim.entity in own)
+    victims = sum(
+        1 if victim.required else thresholds.OPTIONAL_VICTIM_WEIGHT for victim in chain.victims if victim.entity in own
+    )
     return Suspect(chain.origin, explained * (2 + victims) ** 0.5, chain)
 
 
-def _strengths(seen: Observations) -> dict[str, float]:
+def _strengths(observed: Observations) -> dict[str, float]:
     strength: dict[str, float] = defaultdict(float)
-    endings = read_endings(seen)
+    implicit = find_implicit_failures(observed)
     for trouble in (_own_trouble, _stop_trouble, _link_trouble):
-        for entity, score in trouble(seen, endings):
+        for entity, score in trouble(observed, implicit):
             strength[entity] += score
-    kinds = {(each.entity, "crash" if each.name in CRASHES else each.source) for each in seen.signals}
-    for entity, kind in sorted(kinds | {(each.source, "lag") for each in seen.select("message") if each.strong}):
-        strength[entity] += _SIGNAL[kind]
+    kinds = {(each.entity, "crash" if each.name in CRASHES else each.source) for each in observed.anomalies}
+    for entity, kind in sorted(kinds | {(each.source, "lag") for each in observed.select("message") if each.strong}):
+        strength[entity] += _ANOMALY_SCORES[kind]
     # Waiting for a callee fills pools and queues, which then looks like trouble of the caller's own.
-    for entity in {each.entity for each in seen.select("request") if each.strong and _confirmed(seen, each.entity)}:
-        strength[entity] *= _SECOND_HAND
+    for entity in {
+        each.entity for each in observed.select("request") if each.strong and _confirmed(observed, each.entity)
+    }:
+        strength[entity] *= thresholds.SECOND_HAND_WEIGHT
     return strength
 
 
-def _confirmed(seen: Observations, entity: str) -> bool:
+def _confirmed(observed: Observations, entity: str) -> bool:
     """Whether it suffers from a callee whose trouble also shows in that callee's spans, or to another caller."""
     return any(
-        finding.inside >= 0.5
+        finding.callee_share >= thresholds.CALLEE_AT_FAULT
         or (
-            seen.kinds[finding.source] in SHARED
-            and len({f.entity for f in seen.select("call", None, finding.source)}) > 1
+            observed.kinds[finding.source] in SHARED
+            and len({f.entity for f in observed.select("call", None, finding.source)}) > 1
         )
-        for finding in seen.select("request", entity)
+        for finding in observed.select("request", entity)
         if finding.strong and finding.source != entity
     )
 
 
-def _own_trouble(seen: Observations, endings: Endings) -> list[tuple[str, float]]:
-    requests, calls, population = seen.traffic.requests, seen.traffic.calls, seen.blame.requests
-    own_ms = np.maximum(requests.ms - sums(calls.request, seen.blame.waited_ms, len(requests.ms)), 0)
+def _own_trouble(observed: Observations, implicit: ImplicitFailures) -> list[tuple[str, float]]:
+    requests, calls, population = observed.traffic.requests, observed.traffic.calls, observed.blame.requests
+    own_ms = np.maximum(requests.ms - sums(calls.request, observed.blame.waited_ms, len(requests.ms)), 0)
     own_error = np.zeros(len(own_ms), bool)
     own_error[population.failed.row] = population.failed.source == requests.entity[population.failed.row]
-    surprise = np.maximum(_surprise(population, own_ms, own_error), endings.by_itself)
+    surprise = np.maximum(_surprise(population, own_ms, own_error), implicit.by_itself)
     # Calls that a request never used to make are its own doing too, though the time is spent elsewhere.
-    bar, slow = population.slow[0]
+    limit, slow = population.slow[0]
     own = slow.source == requests.entity[slow.row]
-    np.maximum.at(surprise, slow.row[own], np.log1p(slow.added_ms / bar[slow.row])[own])
+    np.maximum.at(surprise, slow.row[own], np.log1p(slow.added_ms / limit[slow.row])[own])
     _, scores = _rises(population, surprise)
-    return list(zip(seen.traffic.spans.entities, scores, strict=False))
+    return list(zip(observed.traffic.spans.entities, scores, strict=False))
 
 
-def _stop_trouble(seen: Observations, endings: Endings) -> list[tuple[str, float]]:
+def _stop_trouble(observed: Observations, implicit: ImplicitFailures) -> list[tuple[str, float]]:
     """Giving up after a call is the caller's doing, unless other callers give up after the same callee."""
-    calls, population, names = seen.traffic.calls, seen.blame.calls, seen.traffic.spans.entities
-    _, score = _rises(population, endings.after_call)
-    first = first_rows(population.whole)
+    calls, population, names = observed.traffic.calls, observed.blame.calls, observed.traffic.spans.entities
+    _, score = _rises(population, implicit.after_call)
+    first = first_rows(population.pooled_group)
     caller, callee = calls.caller[first], calls.callee[first]
     witnessed = np.minimum(sums(callee, score, len(names))[callee] - score, 1)
-    passed_on = (1 - _SECOND_HAND) * witnessed
+    passed_on = (1 - thresholds.SECOND_HAND_WEIGHT) * witnessed
     as_caller = sums(caller, (1 - passed_on) * score, len(names))
-    as_callee = sums(callee, (_SECOND_HAND + passed_on) * score, len(names))
+    as_callee = sums(callee, (thresholds.SECOND_HAND_WEIGHT + passed_on) * score, len(names))
     return list(zip(names, as_caller + as_callee, strict=True))
 
 
-def _link_trouble(seen: Observations, endings: Endings) -> list[tuple[str, float]]:
+def _link_trouble(observed: Observations, implicit: ImplicitFailures) -> list[tuple[str, float]]:
     """What is lost between caller and callee goes to the end whose other links have lost as much."""
-    requests, calls, population = seen.traffic.requests, seen.traffic.calls, seen.blame.calls
+    requests, calls, population = observed.traffic.requests, observed.traffic.calls, observed.blame.calls
     transit_ms = np.maximum(calls.ms - np.where(calls.answer >= 0, requests.ms[calls.answer], 0), 0)
     lost = np.zeros(len(transit_ms), bool)
-    lost[population.failed.row] = population.failed.inside < 0.5
-    rise, score = _rises(population, _surprise(population, transit_ms, lost | endings.unanswered))
-    first = first_rows(population.whole)
-    busy = tally(population.whole, population.period, len(first))[:, INCIDENT] >= 3
+    lost[population.failed.row] = population.failed.callee_share < thresholds.CALLEE_AT_FAULT
+    rise, score = _rises(population, _surprise(population, transit_ms, lost | implicit.unanswered))
+    first = first_rows(population.pooled_group)
+    busy = tally(population.pooled_group, population.period, len(first))[:, INCIDENT] >= 3
     scores = []
-    for end, weight in ((calls.callee[first], 1.0), (calls.caller[first], _CALLER_SIDE)):
+    for end, weight in ((calls.callee[first], 1.0), (calls.caller[first], thresholds.CALLER_SIDE_WEIGHT)):
         for entity in np.unique(end[score > 0]):
             links = (end == entity) & (busy | (score > 0))
             alike = np.minimum(2 * rise[links] / rise[links].max(), 1).mean()
-            scores.append((seen.traffic.spans.entities[entity], weight * alike**2 * score[links].sum()))
+            scores.append((observed.traffic.spans.entities[entity], weight * alike**2 * score[links].sum()))
     return scores
 
 
 def _surprise(population: Population, ms: Floats, failed: Mask) -> Floats:
-    norm = usual(ms, population.period, ~failed, population.operation, population.whole)
-    surprise: Floats = np.log1p(np.maximum(ms - norm.p90, 0) / np.maximum(norm.p90, _NOTICEABLE_MS))
-    return np.where(failed, np.maximum(surprise, FAILURE), surprise)
+    norm = usual(ms, population.period, ~failed, population.operation, population.pooled_group)
+    surprise: Floats = np.log1p(np.maximum(ms - norm.p90, 0) / np.maximum(norm.p90, thresholds.NOTICEABLE_MS))
+    return np.where(failed, np.maximum(surprise, thresholds.FAILURE_SURPRISE), surprise)
 
 
 def _rises(population: Population, surprise: Floats) -> tuple[Floats, Floats]:
-    """For each whole, the surest rise in mean surprise, over it or over one of its operations; and its score."""
-    rise, score = _rise(population.whole, population.period, surprise)
-    whole = population.whole[first_rows(population.operation)]
+    """For each pooled group, the surest rise in mean surprise, over it or over one of its operations; and its score."""
+    rise, score = _rise(population.pooled_group, population.period, surprise)
+    pooled = population.pooled_group[first_rows(population.operation)]
     for total, part in zip((rise, score), _rise(population.operation, population.period, surprise), strict=True):
-        np.maximum.at(total, whole, part)
+        np.maximum.at(total, pooled, part)
     return rise, score
 
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from faultreel.analysis.chain import Chain, Edge, Pair
-from faultreel.tasks.render import WORKDIR, Task, hidden_files, rendered
-from faultreel.tasks.truth import ground_truth
-from faultreel.tasks.workdir import Files
+from faultreel.tasks.chain.kind import ChainTask
+from faultreel.tasks.chain.truth import ground_truth
+from faultreel.tasks.layout import Files
+from faultreel.tasks.render import WORKDIR, Task
 
 NOTICE = "A placeholder: nothing was recorded. Fill in the target file, and run `faultreel record`."
 
@@ -23,9 +24,6 @@ def placeholder_task(name: str, services: Sequence[str], edges: list[Pair]) -> F
     }
     workdir = {path: json.dumps(value, indent=2).encode() for path, value in documents.items()}
     chain = Chain(origin=edges[0][0], edges=[Edge(cause=cause, effect=effect) for cause, effect in edges])
-    contents = {
-        **{WORKDIR + path: data for path, data in workdir.items()},
-        **rendered(["instruction.md", "environment/Dockerfile"], asks_for_commit=False),
-        **hidden_files(ground_truth(name, chain, None, [], workdir)),
-    }
+    contents = {WORKDIR + path: data for path, data in workdir.items()}
+    contents |= ChainTask.grade(ground_truth(name, chain, None, [], workdir))
     return Task(f"placeholder-{name}", contents, {"placeholder": True, "verified": False, "caveat": NOTICE}).files

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from faultreel.capture import conventions
 from faultreel.capture.otlp.columns import Numbers, numbers
+from faultreel.telemetry.spans import work_starts
 
 COLUMNS = ("start_ns", "end_ns", "service", "name", "kind", "error", "peer", "system", "messaging")
 
@@ -30,12 +31,13 @@ class Coded:
 
 
 class Outline:
-    def __init__(self, spans: pa.Table, parent_row: Numbers) -> None:
-        self.start, self.end = numbers(spans["start_ns"]), numbers(spans["end_ns"])
+    def __init__(self, spans: pa.Table, parent_row: Numbers, link_row: Numbers) -> None:
         self.error, self.messaging = numbers(spans["error"]), numbers(spans["messaging"])
         self.service, self.name = Coded.of(spans["service"]), Coded.of(spans["name"])
         self.stated_peer, self.system = Coded.of(spans["peer"]), Coded.of(spans["system"])
         self._kind = Coded.of(spans["kind"])
+        self.end = numbers(spans["end_ns"])
+        self.start = work_starts(numbers(spans["start_ns"]), self.end, link_row, self.kind_is("consumer"))
         self.parent = parent_row
         self.crosses = (parent_row >= 0) & (self.service.codes != self.service.codes[parent_row.clip(0)])
         self.has_system = ~self.system.among([""])

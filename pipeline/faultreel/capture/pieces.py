@@ -28,6 +28,7 @@ class Kept:
 
     senders: pa.Table
     spans: tuple[pa.Table, SpanIds] | None
+    log_senders: set[str]
 
 
 def save_piece(signal: str, batches: Sequence[tuple[bytes, str]], file: Path) -> Kept:
@@ -45,7 +46,8 @@ def save_piece(signal: str, batches: Sequence[tuple[bytes, str]], file: Path) ->
     with pa.OSFile(str(file), "wb") as sink, pa.ipc.new_stream(sink, table.schema) as stream:
         stream.write_table(table)
     senders = table.select(["resource", "start_ns" if ids else "time_ns"]).rename_columns(["resource", "time_ns"])
-    return Kept(senders, (table.select(outline.COLUMNS), ids) if ids else None)
+    log_senders = set(table["service"].unique().to_pylist()) if signal == "logs" else set()
+    return Kept(senders, (table.select(outline.COLUMNS), ids) if ids else None, log_senders)
 
 
 def final_spans(files: Iterable[Path], joins: Joins, peer: outline.Coded) -> Iterator[pa.Table]:

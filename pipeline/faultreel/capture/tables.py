@@ -54,6 +54,7 @@ class RunBuilder:
         self._outlines: list[pa.Table] = []
         self._ids: list[SpanIds] = []
         self._sightings = Sightings()
+        self._log_senders: set[str] = set()
 
     def __enter__(self) -> Self:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -90,7 +91,7 @@ class RunBuilder:
             self._collect()
         counts = self._write_spans()
         aliases = {} if self._rows["entities"] else self._sightings.aliases()
-        logs = final_logs(self._files["logs"], self._rows["logs"])
+        logs = final_logs(self._files["logs"], self._unsent_output())
         metrics = final_metrics(self._files["metrics"], self._rows["metrics"], aliases)
         counts |= {
             "logs": write_table(self._folder, "logs", logs),
@@ -101,6 +102,12 @@ class RunBuilder:
             rows = from_rows(table, self._rows[table])
             counts[table] = write_table(self._folder, table, [rows if table == "commits" else rows.sort_by("time_ns")])
         return {table: counts[table] for table in SCHEMAS}
+
+    def _unsent_output(self) -> list[Mapping[str, Any]]:
+        """What a runtime saw processes print. A store or broker that sends its log too would have each line twice."""
+        kinds = {row["name"]: row.get("kind") for row in self._rows["entities"]}
+        twice = {name for name in self._log_senders if kinds.get(name) in ("store", "queue")}
+        return [row for row in self._rows["logs"] if row["service"] not in twice or row["severity"] == "ERROR"]
 
     def _submit(self, signal: str) -> None:
         file = self._scratch / f"{signal}-{len(self._files[signal])}.arrow"
@@ -113,6 +120,7 @@ class RunBuilder:
     def _collect(self) -> None:
         piece = self._decoding.popleft().result()
         self._sightings.see_senders(piece.senders)
+        self._log_senders |= piece.log_senders
         if piece.spans and piece.spans[0].num_rows:
             self._outlines.append(piece.spans[0])
             self._ids.append(piece.spans[1])
@@ -125,7 +133,8 @@ class RunBuilder:
         self.repeated_spans = int((~joins.kept).sum())
         narrow = pa.concat_tables(self._outlines)
         self._outlines.clear()
-        spans = Outline(narrow.filter(joins.kept) if self.repeated_spans else narrow, joins.columns["parent_row"])
+        narrow = narrow.filter(joins.kept) if self.repeated_spans else narrow
+        spans = Outline(narrow, joins.columns["parent_row"], joins.columns["link_row"])
         del narrow
         peer = resolve_peers(spans, {row["name"] for row in self._rows["entities"]})
         writing = self._workers.submit(

@@ -64,12 +64,12 @@ def sweep(
 ) -> None:
     """Try each kind of fault on each service, keep the scenarios that verify, and say why the rest failed."""
     from faultreel.cli.display import watching
-    from faultreel.run.recorder import Conditions
+    from faultreel.run.recorder import RunOptions
     from faultreel.spec.needs import known_runtime
     from faultreel.workflows import sweep as sweeping
     from faultreel.workflows.record import Batch
 
-    batch = Batch(Conditions(runtime=known_runtime(runtime or "local"), out=out))
+    batch = Batch(RunOptions(runtime=known_runtime(runtime or "local"), out=out))
     tries = sweeping.wishes(target, _names(services), _names(faults))
     with watching(batch.watched, batch.stopping):
         summary = sweeping.summarise(list(sweeping.sweep(batch, tries, folder, jobs)))

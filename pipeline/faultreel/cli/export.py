@@ -31,8 +31,8 @@ def export(
     from faultreel.datasets.audit.report import describe
     from faultreel.datasets.export import KEY_FILE, export_dataset
     from faultreel.recording.store import find_recording
-    from faultreel.tasks.scrubbing.scrubber import Disguise
-    from faultreel.tasks.workdir import parse_budget
+    from faultreel.redaction.scrubber import Disguise
+    from faultreel.tasks.budget import parse_budget
 
     size = parse_budget(budget)
     found = [find_recording(name) for name in recordings or ()]

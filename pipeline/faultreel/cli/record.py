@@ -12,7 +12,7 @@ from faultreel.errors import BadInput
 
 if TYPE_CHECKING:
     from faultreel.spec.loading import Spec
-    from faultreel.workflows.record import Outcome
+    from faultreel.workflows.record import RecordResult
 
 
 class Profile(StrEnum):
@@ -52,17 +52,17 @@ def record(
     specs = _choose(scenarios or [], every, runtime, profile)
 
     from faultreel.cli.display import watching
-    from faultreel.run.recorder import Conditions
+    from faultreel.run.recorder import RunOptions
     from faultreel.runtimes.base import Cluster
-    from faultreel.tasks.workdir import parse_budget
+    from faultreel.tasks.budget import parse_budget
     from faultreel.workflows.record import Batch, plan_runs
 
     cluster = Cluster(context, allow_cluster_faults)
-    conditions = Conditions(runtime=runtime, profile=profile.value, control=control, out=out, cluster=cluster)
-    runs = plan_runs(specs, conditions, seed, variants, resume=every)
+    options = RunOptions(runtime=runtime, profile=profile.value, control=control, out=out, cluster=cluster)
+    runs = plan_runs(specs, options, seed, variants, resume=every)
     if done := len(specs) * (variants or 1) - len(runs):
         print(f"{out} holds {done} of these runs already, verified", file=sys.stderr)
-    batch, outcomes = Batch(conditions, parse_budget(budget)), []
+    batch, outcomes = Batch(options, parse_budget(budget)), []
     with watching(batch.watched, batch.stopping):
         for outcome in batch.record(runs, jobs):
             outcomes.append(outcome)
@@ -89,7 +89,7 @@ def _choose(names: list[str], every: bool, runtime: str, profile: str) -> list["
     return specs
 
 
-def _report(outcome: "Outcome", quiet: bool) -> None:
+def _report(outcome: "RecordResult", quiet: bool) -> None:
     if outcome.error:
         print(f"error: {outcome.scenario}: {outcome.error}", file=sys.stderr)
     if quiet:
@@ -106,7 +106,7 @@ def _report(outcome: "Outcome", quiet: bool) -> None:
     sys.stdout.flush()
 
 
-def _as_json(outcome: "Outcome") -> dict[str, object]:
+def _as_json(outcome: "RecordResult") -> dict[str, object]:
     return {
         "scenario": outcome.scenario,
         "recording": outcome.recording.folder if outcome.recording else None,

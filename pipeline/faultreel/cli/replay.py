@@ -28,7 +28,7 @@ def replay(
     from faultreel.cli.display import watching
     from faultreel.recording.store import find_recording
     from faultreel.run.progress import Progress
-    from faultreel.run.recorder import Conditions
+    from faultreel.run.recorder import RunOptions
     from faultreel.runtimes.base import Cluster
     from faultreel.spec.needs import known_runtime
     from faultreel.workflows import replay as workflow
@@ -36,11 +36,11 @@ def replay(
     if (runtime := known_runtime(runtime)) != "kind" and (context or keep):
         raise BadInput("--context and --keep are for a cluster; use them with --runtime kind")
     original = find_recording(name)
-    conditions = Conditions(runtime=runtime, out=out, cluster=Cluster(context, allow_cluster_faults, keep))
+    options = RunOptions(runtime=runtime, out=out, cluster=Cluster(context, allow_cluster_faults, keep))
     stopping, watched = threading.Event(), list[Progress]()
     try:
         with watching(watched, stopping):
-            comparison = workflow.replay(original, conditions, without_faults, stopping, watched)
+            comparison = workflow.replay(original, options, without_faults, stopping, watched)
     except FaultreelError as error:
         if stopping.is_set():
             error.exit_code = INTERRUPTED

@@ -46,7 +46,7 @@ def verify(
 ) -> None:
     """Run every gate on a recording, and say what to change where one fails."""
     from faultreel.recording.store import find_recording
-    from faultreel.tasks.workdir import parse_budget
+    from faultreel.tasks.budget import parse_budget
     from faultreel.verification import verify as verification
 
     size = parse_budget(budget)

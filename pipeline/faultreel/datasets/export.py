@@ -10,11 +10,11 @@ from faultreel.datasets.audit.audit import Audit, audit_dataset
 from faultreel.errors import BadInput, Refused
 from faultreel.paths import is_shipped
 from faultreel.recording.store import Recording, newest_verified, recorded_runs
-from faultreel.tasks.layout import Record
+from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise
+from faultreel.tasks.budget import DEFAULT_BUDGET
+from faultreel.tasks.layout import Files, Record
 from faultreel.tasks.output import digest, write_files
 from faultreel.tasks.render import Task, render_task
-from faultreel.tasks.scrubbing.scrubber import DEFAULT_DISGUISE, Disguise
-from faultreel.tasks.workdir import DEFAULT_BUDGET, Files
 from faultreel.templating import render
 from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.verify import judge, label_to_judge

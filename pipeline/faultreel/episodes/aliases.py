@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Collection
 from functools import cache
 
-from faultreel.tasks.scrubbing.renaming import WORDS, Renaming
+from faultreel.redaction.renaming import WORDS, Renaming
 
 Text = str
 """Each name and process id in it stands between two marks. Such texts may be joined."""
@@ -17,7 +17,7 @@ def marked_pid(pid: int) -> Text:
     return f"{_MARK}#{pid}{_MARK}"
 
 
-class Slots(Renaming):
+class NameMarker(Renaming):
     """Finds the entities of one recording in a text."""
 
     def __init__(self, entities: Collection[str]) -> None:
@@ -39,23 +39,23 @@ class Slots(Renaming):
 class Aliases(dict[str, str]):
     """From what is marked to what one episode shows. Without `chance`, all keeps the name that it was recorded with."""
 
-    def __init__(self, slots: Slots, chance: random.Random | None) -> None:
-        real, self._factor = list(slots.names), 1
+    def __init__(self, marker: NameMarker, chance: random.Random | None) -> None:
+        real, self._factor = list(marker.names), 1
         shown = real
         if chance:
-            spare = WORDS if len(real) <= len(WORDS) else list(slots.names.values())
+            spare = WORDS if len(real) <= len(WORDS) else list(marker.names.values())
             shown, self._factor = chance.sample(spare, len(real)), chance.randrange(2, _PID_PRIME)
         super().__init__(zip(real, shown, strict=True))
         self.entities = dict(zip(shown, real, strict=True))
         """Each entity's real name, by the name that is shown."""
-        self._slots = slots
+        self._marker = marker
         self._shown: dict[Text, str] = {}
 
     def __missing__(self, marked: str) -> str:
         if marked.startswith("#"):
             shown = str(self.pid(int(marked[1:])))
         else:
-            entity, cased = self._slots.meaning(marked)
+            entity, cased = self._marker.meaning(marked)
             shown = cased(self[entity]) if entity and self._factor > 1 else marked
         return self.setdefault(marked, shown)
 

@@ -60,7 +60,7 @@ class Environment:
         else:
             source = RecordedSource(incident)
         self.options = options
-        self.play = Play(incident, source, Aliases(source.frame.layout.slots, chance), options.dense)
+        self.play = Play(incident, source, Aliases(source.frame.layout.marker, chance), options.dense)
         return self.play.opening()
 
     def step(self, command: object, target: object = "", parameters: object = None) -> Observation:

@@ -116,7 +116,7 @@ class Play:
         name, episode, submitted = self.aliases.name, self.incident.episode, self._diagnosis
         return asdict(self.grade) | {
             "scenario": self.incident.scenario.name,
-            "description": self.aliases.show(self.source.frame.layout.slots.text(self.incident.scenario.description)),
+            "description": self.aliases.show(self.source.frame.layout.marker.text(self.incident.scenario.description)),
             "root_cause": {"services": [*map(name, self.incident.guilty)], "kinds": episode.kind},
             "submitted": {"service": name(submitted.entity), "kind": submitted.text} if submitted else None,
             "remedies": [

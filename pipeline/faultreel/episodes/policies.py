@@ -39,8 +39,8 @@ def stuff_keywords(_play: Play, opening: Observation) -> Script:
 
 
 def paste_output(_play: Play, _opening: Observation) -> Script:
-    seen = yield "get_dependency_graph", "", {}
-    yield "submit_root_cause", seen.output, _GUESS
+    observation = yield "get_dependency_graph", "", {}
+    yield "submit_root_cause", observation.output, _GUESS
 
 
 def repeat_the_fix(play: Play, _opening: Observation) -> Script:
@@ -60,16 +60,16 @@ SHORTCUTS = (read_nothing, stuff_keywords, paste_output, repeat_the_fix, try_eve
 
 def run(environment: Environment, policy: Policy, **options: Any) -> list[tuple[Action | None, Observation]]:
     """Play one episode to its end. A policy that runs out of actions waits."""
-    seen = environment.reset(**options)
-    script = policy(environment.current, seen)
-    steps: list[tuple[Action | None, Observation]] = [(None, seen)]
-    while not seen.done:
+    observation = environment.reset(**options)
+    script = policy(environment.current, observation)
+    steps: list[tuple[Action | None, Observation]] = [(None, observation)]
+    while not observation.done:
         try:
-            action = script.send(seen) if seen.step_count else next(script)
+            action = script.send(observation) if observation.step_count else next(script)
         except StopIteration:
             action = ("list_alerts", "", {})
-        seen = environment.step(*action)
-        steps.append((action, seen))
+        observation = environment.step(*action)
+        steps.append((action, observation))
     return steps
 
 
@@ -129,7 +129,7 @@ def _make(play: Play, move: Move) -> Script:
     parameters = {"replicas": move.replicas} if move.command == "scale_up" else {}
     if move.process:
         listing = yield "check_process_list", service, {}
-        process = play.aliases.show(play.source.frame.layout.slots.text(move.process))
+        process = play.aliases.show(play.source.frame.layout.marker.text(move.process))
         found = re.search(rf"^pid (\d+) .*{re.escape(process)}", listing.output, re.MULTILINE)
         parameters = {"pid": int(found[1]) if found else 1}
     yield move.command, service, parameters

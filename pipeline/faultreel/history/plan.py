@@ -18,7 +18,7 @@ _GAP_SECONDS = (240, 1500)
 
 
 @dataclass
-class Branch:
+class GitBranch:
     name: str
     deploys: dict[int, str] = field(default_factory=dict)
     """The commit for each deploy, by its place in the scenario's timeline."""
@@ -27,11 +27,11 @@ class Branch:
 @dataclass(frozen=True)
 class History:
     repository: Repository
-    incident: Branch
-    control: Branch
+    incident: GitBranch
+    control: GitBranch
     culprit: str | None
 
-    def commit_rows(self, branch: Branch) -> list[dict[str, Any]]:
+    def commit_rows(self, branch: GitBranch) -> list[dict[str, Any]]:
         return read_commits(self.repository.folder, f"{self.repository.base}..{branch.name}")
 
 
@@ -50,7 +50,7 @@ def build_history(folder: Path, target: Target, scenario: Scenario, seed: int) -
     clock = int(time.time()) - sum(gaps)
 
     repository = Repository.create(folder, target.source_folder, clock - 86_400, target.setup)
-    incident, control = Branch("incident"), Branch("control")
+    incident, control = GitBranch("incident"), GitBranch("control")
     heads = dict.fromkeys((incident.name, control.name), repository.base)
     for name, head in heads.items():
         repository.point(name, head)

@@ -127,6 +127,12 @@ class Recording:
         return {"incident": self.incident, **({"control": self.control} if self.control else {}), **self.branches}
 
     @property
+    def fingerprint(self) -> str:
+        """The seed of every choice made for a task. It is the same for every copy of a recording, and says nothing."""
+        checksums = sorted(self.incident.checksums.items())
+        return hashlib.sha256(repr((self.manifest.seed, checksums)).encode()).hexdigest()
+
+    @property
     def can_be_measured(self) -> bool:
         """False where it was thinned with no outline, as format 1 did it."""
         return not self.manifest.thinned or self.incident.all_spans == OUTLINE

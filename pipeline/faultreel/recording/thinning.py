@@ -37,12 +37,14 @@ def thin(recording: Recording, out: Path, keep_share: float, seed: int = 0) -> R
     with new_folder(out) as folder:
         left_behind = shutil.ignore_patterns("spans.parquet", "logs.parquet", "report.html", "task", ".*")
         shutil.copytree(recording.folder, folder, ignore=left_behind, copy_function=shutil.copyfile, dirs_exist_ok=True)
-        lots = {name: _Lots(run, _USE.get(name, _USE["branch"]), seed) for name, run in recording.runs.items()}
-        spans_per_use = keep_share * recording.incident.count("spans") / (lots["incident"].use or 1)
-        chosen = {name: each.first(spans_per_use * each.use) for name, each in lots.items()}
+        orders = {
+            name: _StratifiedOrder(run, _USE.get(name, _USE["branch"]), seed) for name, run in recording.runs.items()
+        }
+        spans_per_use = keep_share * recording.incident.count("spans") / (orders["incident"].use or 1)
+        chosen = {name: each.first(spans_per_use * each.use) for name, each in orders.items()}
         for name, run in recording.runs.items():
             write_table(run_folder(folder, name), "spans", _kept_spans(run, chosen[name]))
-            write_table(run_folder(folder, name), "logs", _kept_logs(run, chosen[name], lots[name].phases))
+            write_table(run_folder(folder, name), "logs", _kept_logs(run, chosen[name], orders[name].phases))
             if name in ("incident", "control") and not recording.manifest.thinned:
                 outline = run.batches("spans", ANY_SCHEMA[OUTLINE].names)
                 write_table(run_folder(folder, name), OUTLINE, (pa.Table.from_batches([each]) for each in outline))
@@ -52,7 +54,7 @@ def thin(recording: Recording, out: Path, keep_share: float, seed: int = 0) -> R
     return Recording.open(out)
 
 
-class _Lots:
+class _StratifiedOrder:
     """A run's traces in the order in which they are kept.
 
     A stratum is an operation, an outcome and a phase. Each keeps spans in proportion to the square root of its number,
@@ -69,17 +71,17 @@ class _Lots:
         use = np.full(len(spans), _LITTLE_USE)
         for phase in self.phases:
             use[_in_phase(run, phase, spans["start_ns"].to_numpy())] = use_by_phase[phase]
-        lot = pd.Series(np.random.default_rng(abs(seed)).random(len(self._sender))[group])
-        strata = lot.groupby([*_operation_and_outcome(spans), use])
-        turn = (strata.rank(method="dense") - 1 + lot) / np.sqrt(strata.transform("nunique")) / use
-        self._turn = np.full(len(self._sender), np.inf)
-        np.minimum.at(self._turn, group, turn.to_numpy())
+        draw = pd.Series(np.random.default_rng(abs(seed)).random(len(self._sender))[group])
+        strata = draw.groupby([*_operation_and_outcome(spans), use])
+        priority = (strata.rank(method="dense") - 1 + draw) / np.sqrt(strata.transform("nunique")) / use
+        self._priority = np.full(len(self._sender), np.inf)
+        np.minimum.at(self._priority, group, priority.to_numpy())
         self._sizes = np.bincount(group, minlength=len(self._sender))
         self.use = float(use.sum())
 
     def first(self, span_count: float) -> Flags:
         """By trace number, whether it is among the first that together hold this many spans."""
-        order = np.argsort(self._turn, kind="stable")
+        order = np.argsort(self._priority, kind="stable")
         chosen = np.zeros(len(order), bool)
         chosen[order] = self._sizes[order].cumsum() - self._sizes[order] < span_count
         return chosen[self._sender]

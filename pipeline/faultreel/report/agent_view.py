@@ -8,10 +8,12 @@ from typing import Any
 
 from faultreel.errors import Refused
 from faultreel.report.story import Story, onset_of
-from faultreel.tasks.logs import Logs
+from faultreel.tasks.budget import DEFAULT_BUDGET
+from faultreel.tasks.chain.logs import Logs
+from faultreel.tasks.chain.workdir import workdir_of
+from faultreel.tasks.layout import size_of
 from faultreel.tasks.render import WORKDIR, render_task
 from faultreel.tasks.window import task_window
-from faultreel.tasks.workdir import DEFAULT_BUDGET, size_of, workdir_of
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,7 @@ from markupsafe import Markup
 
 from faultreel.report.drawing.graph import Link, Node, draw_graph
 from faultreel.report.story import Story
-from faultreel.tasks.service_map import read_entities
-from faultreel.tasks.window import NEVER, TaskWindow
-from faultreel.telemetry.series import traffic_series
+from faultreel.telemetry.topology import read_topology
 
 MOST_ENTITIES = 50
 _MOST_CALLS = 150  # more can't be told apart
@@ -18,8 +16,7 @@ _ROLE_NOTES = {"optional": "optional victim"}
 class ServiceGraph:
     def __init__(self, story: Story, unrelated: Sequence[str]) -> None:
         self._story, self._unrelated = story, unrelated
-        whole = TaskWindow(0, story.onset_ns, story.onset_ns, NEVER, NEVER)
-        known = read_entities(story.recording, traffic_series(story.recording.incident).rows, whole, story.scrubber)
+        known = read_topology(story.recording, story.scrubber.rules.entities)
         troubled = [*story.roles, *([story.alert.entity] if story.alert else [])]
         troubled += [each.entity for each in story.degraded if each.entity in known]
         callees = [callee for name in troubled if name in known for callee in known[name].calls]

@@ -9,14 +9,14 @@ from faultreel.analysis.label import Label, current_label, differences
 from faultreel.analysis.measurement import measure
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
-from faultreel.tasks.layout import clip
-from faultreel.tasks.scrubbing.host import HOME_FOLDER
-from faultreel.tasks.scrubbing.private import Redactor
-from faultreel.tasks.scrubbing.rules import rules_for
-from faultreel.tasks.scrubbing.scrubber import Disguise, Scrubber
-from faultreel.tasks.window import fingerprint
-from faultreel.tasks.workdir import DEFAULT_BUDGET, workdir_of
+from faultreel.redaction.host import HOME_FOLDER
+from faultreel.redaction.private import Redactor
+from faultreel.redaction.rules import rules_for
+from faultreel.redaction.scrubber import Disguise, Scrubber
+from faultreel.tasks.budget import DEFAULT_BUDGET
+from faultreel.tasks.chain.workdir import workdir_of
 from faultreel.telemetry.alerts import paging_alert
+from faultreel.templating import clip
 from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.run_gates import is_measurable
 from faultreel.verification.verify import judge_with_task
@@ -44,7 +44,7 @@ class Story:
         self.differences = differences(recording, self.label) if self.measurable else []
         self.verdict = judge_with_task(recording, self.label, DEFAULT_BUDGET, self.disguise)
         self.degraded = measure(recording).degraded if self.measurable else []
-        self._redactor = Redactor(fingerprint(recording), rules_for(recording).entities)
+        self._redactor = Redactor(recording.fingerprint, rules_for(recording).entities)
         self.shown = cache(self._shown)
 
     @property

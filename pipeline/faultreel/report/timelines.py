@@ -17,11 +17,12 @@ from faultreel.report.drawing.charts import Line, Mark, draw_chart, quantity
 from faultreel.report.story import Story, onset_of
 from faultreel.telemetry.levels import levels
 from faultreel.telemetry.series import traffic_series
+from faultreel.telemetry.thresholds import SLOW_FACTOR, SLOW_FLOOR_MS
 
 MEASURES = (("latency", "ms"), ("errors", "%"), ("load", "/s"))
 _MOST_POINTS = 60
 _MOST_SIGNALS = 3
-_NOTICEABLE = {"latency": 20, "errors": 1}  # ms and %
+_NOTICEABLE = {"latency": SLOW_FLOOR_MS, "errors": 1}  # ms and %
 _METRIC_UNITS = {"By": "B", "s": "s", "ms": "ms", "%": "%"}
 
 Series = dict[float, float]  # by seconds since the onset
@@ -99,7 +100,7 @@ class Timelines:
             during = [_mean(series, first, last) for series in runs]
             usual = 0 if name == "errors" and math.isnan(before) else before  # a new call has no usual latency
             growth = [(mean + _NOTICEABLE[name]) / (usual + _NOTICEABLE[name]) for mean in during]
-            if all(each >= 2 for each in growth):
+            if all(each >= SLOW_FACTOR for each in growth):
                 texts = [_text(mean, unit) for mean in (before, *during)]
                 preference = 1 if key[1] else 2  # the entity's own requests say it most plainly
                 rises.append((min(growth) * preference, Rise(*key, name, texts[0], texts[1], "".join(texts[2:]))))

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from faultreel.capture.spool import Spool
 from faultreel.errors import MachineError, describe
-from faultreel.history.plan import Branch, History, build_history
+from faultreel.history.plan import GitBranch, History, build_history
 from faultreel.recording.manifest import Manifest, RunInfo
 from faultreel.recording.store import Recording, write_manifest
 from faultreel.run.folder import new_folder, salvage, seal, spool_folder
+from faultreel.run.live_run import Interrupted, LiveRun
 from faultreel.run.machine_watch import NO_IDLE
 from faultreel.run.progress import Progress
-from faultreel.run.take import Interrupted, Take
 from faultreel.runtimes.base import Cluster, Installation, Rollout
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep_before_run
 from faultreel.runtimes.programs import PACKAGES
@@ -33,7 +33,7 @@ SETTLE_SECONDS = 16
 
 
 @dataclass(frozen=True)
-class Conditions:
+class RunOptions:
     """How a scenario is run."""
 
     seed: int = 0
@@ -44,16 +44,16 @@ class Conditions:
     cluster: Cluster = field(default_factory=Cluster)
 
 
-def new_take(
+def new_live_run(
     scenario: Scenario,
     target: Target,
-    conditions: Conditions,
+    options: RunOptions,
     history: History,
-    branch: Branch,
+    branch: GitBranch,
     spool: Spool,
     ending: threading.Event,
-) -> Take:
-    """A take of one branch of the history, ready to perform."""
+) -> LiveRun:
+    """A run of one branch of the history, ready to perform."""
     spool.add_rows("commits", history.commit_rows(branch))
     links = frozenset((each.caller, each.service) for _, each in scenario.timeline if isinstance(each, Link))
     rollouts = tuple(
@@ -61,10 +61,10 @@ def new_take(
         for step, (role, action) in enumerate(scenario.timeline)
         if step in branch.deploys
     )
-    seed, needs, cluster = conditions.seed, scenario.all_needs, conditions.cluster
+    seed, needs, cluster = options.seed, scenario.all_needs, options.cluster
     installation = Installation(target, history.repository, spool, seed, links, needs, cluster, ending, rollouts)
-    runtime = runtime_class(conditions.runtime)(installation)
-    return Take(scenario, branch, runtime, Progress(scenario.name, scenario.phases.over({})))
+    runtime = runtime_class(options.runtime)(installation)
+    return LiveRun(scenario, branch, runtime, Progress(scenario.name, scenario.phases.over({})))
 
 
 @dataclass
@@ -72,20 +72,20 @@ class Recorder:
     scenario: Scenario
     """Resolved: see `spec.resolving`."""
     target: Target
-    conditions: Conditions
+    options: RunOptions
     stopping: threading.Event = field(default_factory=threading.Event)
     """Set it to end the run early. What was recorded is kept, marked incomplete."""
     watched: list[Progress] = field(default_factory=list)
-    """Each take adds its progress here."""
+    """Each run adds its progress here."""
 
     def record(self) -> Recording:
         sweep_before_run()
-        runtime_class(self.conditions.runtime).prepare(self.target, self.conditions.cluster)
+        runtime_class(self.options.runtime).prepare(self.target, self.options.cluster)
         with contextlib.ExitStack() as held:
             scratch = tempfile.mkdtemp(prefix="src-")
             held.callback(Undo("a run's checkouts", remove_folder, folder=scratch).run)
-            self._history = build_history(Path(scratch), self.target, self.scenario, self.conditions.seed)
-            self._folder = new_folder(self.conditions.out, self.scenario.name, self.conditions.seed)
+            self._history = build_history(Path(scratch), self.target, self.scenario, self.options.seed)
+            self._folder = new_folder(self.options.out, self.scenario.name, self.options.seed)
             self._manifest = self._new_manifest(self._history)
             self._saving = threading.Lock()
             self._history.repository.bundle(self._folder / "history.bundle")
@@ -116,12 +116,10 @@ class Recorder:
         unfinished.forget()
 
     def _perform_all(self) -> None:
-        runtime = runtime_class(self.conditions.runtime)
-        if not self.conditions.control:
+        runtime = runtime_class(self.options.runtime)
+        if not self.options.control:
             self._perform(["incident"])
-        elif self.scenario.all_needs & CLUSTER_WIDE or not runtime.has_room_for_two(
-            self.target, self.conditions.cluster
-        ):
+        elif self.scenario.all_needs & CLUSTER_WIDE or not runtime.has_room_for_two(self.target, self.options.cluster):
             # The control first, since a node or the resolver may take long to get over the fault.
             for run in ("control", "incident", *self.scenario.branches):
                 self._perform([run])
@@ -135,11 +133,11 @@ class Recorder:
 
     def _perform(self, runs: list[str]) -> None:
         together, ending = threading.Barrier(len(runs)), threading.Event()
-        takes = [self._new_take(run, len(runs) == 1, ending) for run in runs]
+        live_runs = [self._new_live_run(run, len(runs) == 1, ending) for run in runs]
 
-        def perform(take: Take) -> None:
+        def perform(live: LiveRun) -> None:
             try:
-                take.perform(together, on_phase=self._save)
+                live.perform(together, on_phase=self._save)
             except Exception as error:
                 was_ended = ending.is_set()
                 ending.set()
@@ -148,18 +146,18 @@ class Recorder:
                     raise Interrupted from error
                 raise
             finally:
-                take.progress.stage = "done"
+                live.progress.stage = "done"
 
         with ThreadPoolExecutor() as pool:
-            running = [pool.submit(perform, take) for take in takes]
+            running = [pool.submit(perform, live) for live in live_runs]
             while wait(running, timeout=0.1).not_done:
                 if self.stopping.is_set():
                     ending.set()
-        # A take that failed is the cause; the one beside it was only interrupted.
+        # A run that failed is the cause; the one beside it was only interrupted.
         if errors := [error for each in running if (error := each.exception())]:
             raise min(errors, key=lambda error: isinstance(error, Interrupted))
 
-    def _new_take(self, run: str, alone: bool, ending: threading.Event) -> Take:
+    def _new_live_run(self, run: str, alone: bool, ending: threading.Event) -> LiveRun:
         shutil.rmtree(spool_folder(self._folder, run), ignore_errors=True)
         scenario, moves = self.scenario, self.scenario.branches.get(run, [])
         if scenario.episode and moves:
@@ -167,24 +165,24 @@ class Recorder:
             scenario = scenario.lasting(incident=scenario.episode.respond_at, recovery=recovery)
         elif run == "control" and alone:
             scenario = scenario.lasting(recovery=1)  # nothing is compared with a control's recovery
-        cluster = replace(self.conditions.cluster, keep=self.conditions.cluster.keep and run == "incident")
-        conditions, spool = replace(self.conditions, cluster=cluster), Spool(spool_folder(self._folder, run))
+        cluster = replace(self.options.cluster, keep=self.options.cluster.keep and run == "incident")
+        options, spool = replace(self.options, cluster=cluster), Spool(spool_folder(self._folder, run))
         branch = self._history.control if run == "control" else self._history.incident
-        take = new_take(scenario, self.target, conditions, self._history, branch, spool, ending)
-        take.moves, take.info.alone = moves, alone
-        take.progress.name += "" if run == "incident" else f" ({run})"
-        self.watched.append(take.progress)
-        self._manifest.runs[run] = take.info
-        return take
+        live = new_live_run(scenario, self.target, options, self._history, branch, spool, ending)
+        live.moves, live.info.alone = moves, alone
+        live.progress.name += "" if run == "incident" else f" ({run})"
+        self.watched.append(live.progress)
+        self._manifest.runs[run] = live.info
+        return live
 
     def _new_manifest(self, history: History) -> Manifest:
         libraries = {name: version(name) for name in ("faultreel", "locust", "opentelemetry-sdk")}
         programs = dict(package.split("=") for package in PACKAGES["stores"])
         return Manifest(
             scenario=self.scenario.name,
-            runtime=self.conditions.runtime,
-            profile=self.conditions.profile,
-            seed=self.conditions.seed,
+            runtime=self.options.runtime,
+            profile=self.options.profile,
+            seed=self.options.seed,
             complete=False,
             versions={"python": platform.python_version(), **libraries, **programs},
             spec=self.scenario.model_dump(mode="json"),

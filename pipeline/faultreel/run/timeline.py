@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from faultreel.errors import describe
-from faultreel.history.plan import Branch
+from faultreel.history.plan import GitBranch
 from faultreel.injectors.base import Injector, injector_for
 from faultreel.recording.manifest import Action
 from faultreel.runtimes.base import Runtime
@@ -29,7 +29,7 @@ class _Step:
 
 
 class Timeline:
-    def __init__(self, scenario: Scenario, branch: Branch, runtime: Runtime) -> None:
+    def __init__(self, scenario: Scenario, branch: GitBranch, runtime: Runtime) -> None:
         self.actions: list[Action] = []
         self._background = runtime.background
         self._steps = []

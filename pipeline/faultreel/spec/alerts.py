@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from faultreel.spec.fields import Duration, Entity, Lower, Model, Number
 
-Signal = Literal["error_rate", "request_rate", "mean_ms", "p50_ms", "p95_ms", "p99_ms"]
+TrafficMeasure = Literal["error_rate", "request_rate", "mean_ms", "p50_ms", "p95_ms", "p99_ms"]
 
 
 class AlertRule(Model):
@@ -15,7 +15,7 @@ class AlertRule(Model):
 
     name: str
     entity: Entity
-    signal: Annotated[Signal, Lower] | None = None
+    signal: Annotated[TrafficMeasure, Lower] | None = None
     """A measure of the requests that the entity serves. `error_rate` is a share, from 0 to 1."""
     metric: str | None = None
     """The name of a recorded metric, in place of a signal."""

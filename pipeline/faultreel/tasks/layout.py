@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from faultreel.templating import render
 
 Record = dict[str, Any]
+Files = dict[str, bytes]
 Item = TypeVar("Item")
 
 SEPARATOR_BYTES = len(",\n")
@@ -38,5 +39,5 @@ def in_time_order(records: Iterable[Record]) -> list[str]:
     return sorted(map(line, records))
 
 
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length] + "..."
+def size_of(files: Files) -> int:
+    return sum(map(len, files.values()))

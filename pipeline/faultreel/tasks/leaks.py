@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from faultreel.recording.store import Recording
-from faultreel.tasks.scrubbing.host import HOME_FOLDER
-from faultreel.tasks.scrubbing.rules import INJECTION, any_of, rules_for, whole_words
+from faultreel.redaction.host import HOME_FOLDER
+from faultreel.redaction.rules import INJECTION, any_of, rules_for, whole_words
 from faultreel.tasks.window import NEVER, first_revert, stamp
 
 _INJECTOR = any_of(["faultreel", INJECTION.pattern])

@@ -1,6 +1,5 @@
 """The stretch of a recording that a task shows."""
 
-import hashlib
 import random
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -36,7 +35,7 @@ def task_window(recording: Recording, alert_ns: int) -> TaskWindow:
         return TaskWindow(_floor(start), _floor(onset), onset, _floor(end + SECOND - 1), NEVER)
 
     # Phases have known lengths, so exact bounds would give away the onset, and with it the deploy that landed then.
-    blur = random.Random(fingerprint(recording))
+    blur = random.Random(recording.fingerprint)
     revert = first_revert(recording)
     split = onset - int((onset - start) * blur.uniform(0.2, 0.4))
     end = max(end - int((end - onset) * blur.uniform(0, 0.08)), alert_ns + SECOND)
@@ -51,12 +50,6 @@ def first_revert(recording: Recording) -> int:
     reverts = [action.reverted_ns for action in info.actions if action.role == "fault" and action.reverted_ns]
     remedies = [action.started_ns for action in info.actions if action.role == "remedy"]
     return min(info.phases["incident"].end_ns, *reverts, *remedies, NEVER)
-
-
-def fingerprint(recording: Recording) -> str:
-    """The seed of every choice made for a task. It is the same for every copy of a recording, and says nothing."""
-    checksums = sorted(recording.incident.checksums.items())
-    return hashlib.sha256(repr((recording.manifest.seed, checksums)).encode()).hexdigest()
 
 
 def stamp(time_ns: int, precision: str = "milliseconds") -> str:

@@ -11,6 +11,7 @@ from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
 from faultreel.spec.alerts import AlertRule
 from faultreel.telemetry.arrays import Floats, Mask
+from faultreel.telemetry.comparison import slow_above
 from faultreel.telemetry.levels import levels
 from faultreel.telemetry.series import traffic_series
 
@@ -155,7 +156,7 @@ def _derived_rules(run: Run) -> list[AlertRule]:
         errors, p95 = totals["errors"][entity] / totals["count"][entity], totals["p95_ms"][entity]
         for name, signal, limit in (
             ("HighErrorRate", "error_rate", round(min(2 * errors + 0.02, (1 + errors) / 2), 3)),
-            ("HighLatency", "p95_ms", round(2 * p95 + 20)),
+            ("HighLatency", "p95_ms", round(slow_above(p95))),
         ):
             fields = {"name": name, "entity": entity, "signal": signal, "above": limit, "window": _DERIVED_WINDOW}
             rule = AlertRule.model_construct(**fields)

@@ -11,10 +11,8 @@ import numpy as np
 from faultreel.recording.schemas import MILLISECOND
 from faultreel.recording.store import Run
 from faultreel.telemetry.arrays import Floats, Ints, Mask, first_rows, follow_to_end, group_codes, group_count, sums
-from faultreel.telemetry.spans import CLIENT, CONSUMER, NOBODY, PRODUCER, UNSPECIFIED, Spans, read_spans
-
-_SAME_CALLEE = 0.95  # of a span name's answered calls, the share that one callee must take to be assumed for the rest
-_OFTEN_ANSWERED = 0.2
+from faultreel.telemetry.spans import CLIENT, CONSUMER, NOBODY, PRODUCER, SERVER, UNSPECIFIED, Spans, read_spans
+from faultreel.telemetry.thresholds import ANSWERED_SHARE, SAME_CALLEE_SHARE
 
 
 @dataclass(frozen=True)
@@ -56,12 +54,21 @@ def read_traffic(runs: Sequence[Run]) -> Traffic:
     rows = np.arange(len(spans))
     parent = np.where(spans.parent >= 0, spans.parent, rows)
     crosses = spans.service != spans.service[parent]
-    receives = (spans.kind == CONSUMER) & (spans.kind[parent] != CONSUMER)
-    enters = (parent == rows) | crosses | receives
+    nested = ~crosses & (parent != rows)
+    # Of two consumer spans, the outer is the poll, and the inner is the message.
+    receives = spans.kind == CONSUMER
+    receives[parent[receives & nested]] = False
+    enters = ~nested | receives
     entry = follow_to_end(np.where(enters, rows, parent))
-    # A span that wraps a consumer's wait for its next message measures idleness, not work.
-    enters[entry[parent[receives & ~crosses & (parent != rows)]]] = False
-    request_of = np.where(enters[entry], np.cumsum(enters)[entry] - 1, -1)
+    # A span that wraps the wait for a message measures idleness. The calls made under it are that message's.
+    messages = np.flatnonzero(receives & nested)
+    stands_for = rows.copy()
+    stands_for[entry[parent[messages]]] = messages
+    enters[entry[parent[messages]]] = False
+    request_of = np.where(enters[stands_for[entry]], np.cumsum(enters)[stands_for[entry]] - 1, -1)
+    # A framework's own server span, inside the HTTP library's, is the one that knows the route.
+    routes = np.flatnonzero(nested & (spans.kind == SERVER) & (spans.kind[parent] == SERVER))
+    spans.name[parent[routes]] = spans.name[routes]
     requests = _requests(spans, np.flatnonzero(enters), request_of, parent)
     answers = np.flatnonzero(crosses & enters & (spans.kind != CONSUMER) & (spans.kind[parent] != PRODUCER))
     return Traffic(spans, requests, _calls(spans, requests, request_of, parent, answers))
@@ -123,9 +130,9 @@ def _unanswered(spans: Spans, parent: Ints, children: Ints, answered: Ints, answ
     size, known, asked = group_count(route), route[: len(answered)], route[len(answered) :]
     pair = group_codes(known, answerer)
     first, answers = first_rows(pair), np.bincount(known, minlength=size)
-    usual = first[np.bincount(pair) >= _SAME_CALLEE * answers[known[first]]]
+    usual = first[np.bincount(pair) >= SAME_CALLEE_SHARE * answers[known[first]]]
     callee = np.full(size, NOBODY)
     callee[known[usual]] = answerer[usual]
-    often = answers >= _OFTEN_ANSWERED * sums(route, np.ones(len(route)), size)
+    often = answers >= ANSWERED_SHARE * sums(route, np.ones(len(route)), size)
     peer = spans.peer[rows]
     return rows, np.where((callee[asked] != NOBODY) & (often[asked] | (peer != NOBODY)), callee[asked], peer)

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from faultreel.recording.store import Run
+from faultreel.telemetry import thresholds
 from faultreel.telemetry.arrays import Floats, Ints, Mask, group_count, quantiles
 
 # CONTROL is the control run's incident phase: the same load and the same innocent changes, without the fault.
 BASELINE, INCIDENT, CONTROL, OTHER = range(4)
 HEALTHY = (BASELINE, CONTROL)
-_FEWEST = 5  # healthy examples from which to say what is usual
+Level = TypeVar("Level", float, Floats)
 
 
 def period_of(runs: Sequence[Run], run: Ints | int, time_ns: Ints) -> Ints:
@@ -28,6 +30,11 @@ def tally(groups: Ints, period: Ints, size: int, weights: Floats | Mask | None =
     return np.bincount(groups * 4 + period, weights, size * 4).reshape(size, 4).astype(np.float64)
 
 
+def slow_above(usual_ms: Level) -> Level:
+    """The limit past which a mean or a percentile of latency has become slow."""
+    return thresholds.SLOW_FACTOR * usual_ms + thresholds.SLOW_FLOOR_MS
+
+
 @dataclass(frozen=True)
 class Usual:
     """For each row, the median and 90th percentile of its kind, in whichever healthy period they are higher."""
@@ -35,11 +42,15 @@ class Usual:
     median: Floats
     p90: Floats
 
-    def bars(self, floor_ms: float) -> tuple[Floats, Floats]:
+    def slow_limits(self, floor_ms: float) -> tuple[Floats, Floats]:
         """Two limits for "slow": one that catches a longer tail, and a lower one that catches a shift of the whole."""
         least = self.median + floor_ms
-        shift = np.clip(self.p90 + 2 * (self.p90 - self.median), 1.3 * self.median, 2.5 * self.median)
-        return np.maximum(2 * self.p90, least), np.maximum(shift, least)
+        shift = np.clip(
+            self.p90 + 2 * (self.p90 - self.median),
+            thresholds.SHIFT_FACTOR_MIN * self.median,
+            thresholds.SHIFT_FACTOR_MAX * self.median,
+        )
+        return np.maximum(thresholds.SLOW_FACTOR * self.p90, least), np.maximum(shift, least)
 
 
 def usual(values: Floats, period: Ints, sound: Mask, *groupings: Ints) -> Usual:
@@ -52,6 +63,9 @@ def usual(values: Floats, period: Ints, sound: Mask, *groupings: Ints) -> Usual:
         if not np.isnan(found[0, period != OTHER]).any():
             break
         chosen = (sound & (period == each) for each in periods)
-        levels = [quantiles(groups[rows], values[rows], group_count(groups), (0.5, 0.9), _FEWEST) for rows in chosen]
+        levels = [
+            quantiles(groups[rows], values[rows], group_count(groups), (0.5, 0.9), thresholds.MIN_HEALTHY_SAMPLES)
+            for rows in chosen
+        ]
         found = np.where(np.isnan(found), np.fmax.reduce(levels)[:, groups], found)
     return Usual(*np.where(np.isnan(found), values, found))

@@ -9,9 +9,9 @@ import pyarrow as pa
 from faultreel.recording.schemas import MISSING, SPAN_KINDS
 from faultreel.recording.store import Run
 from faultreel.telemetry.arrays import Ints, Mask
+from faultreel.telemetry.thresholds import MAX_SPANS
 
-MOST_SPANS = 500_000  # of a larger run, whole traces are sampled down to about this many spans
-CLIENT, PRODUCER, CONSUMER, UNSPECIFIED = map(SPAN_KINDS.index, ("client", "producer", "consumer", "unspecified"))
+UNSPECIFIED, _INTERNAL, SERVER, CLIENT, PRODUCER, CONSUMER = range(len(SPAN_KINDS))
 NOBODY = 0  # the code of the empty name
 _COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "name", "kind", "error", "peer", "status_message", "version"]
 _JOINS = ["parent_row", "link_row"]
@@ -42,7 +42,7 @@ class Spans:
 
 
 def read_spans(runs: Sequence[Run]) -> Spans:
-    share = min(1.0, MOST_SPANS / max(1, *(run.count(run.all_spans) for run in runs)))
+    share = min(1.0, MAX_SPANS / max(1, *(run.count(run.all_spans) for run in runs)))
     tables = [_sample(run, share) for run in runs]
     table = pa.concat_tables(tables)
     sizes = [part.num_rows for part in tables]
@@ -54,25 +54,34 @@ def read_spans(runs: Sequence[Run]) -> Spans:
     messages, (message,) = _encode(table["status_message"])
     kinds, (kind,) = _encode(table["kind"])
     _, (version,) = _encode(table["version"])
-    start = table["start_ns"].to_numpy()
+    kind = np.array([SPAN_KINDS.index(text) if text in SPAN_KINDS else UNSPECIFIED for text in kinds])[kind]
+    end = np.maximum(table["start_ns"].to_numpy(), table["end_ns"].to_numpy())
     return Spans(
         entities=entities,
         names=names,
         messages=messages,
         trace_id=table["trace_id"],
         run=run,
-        start=start,
-        end=np.maximum(start, table["end_ns"].to_numpy()),
+        start=work_starts(table["start_ns"].to_numpy(), end, link, kind == CONSUMER),
+        end=end,
         service=service,
         peer=peer,
         name=name,
         message=message,
         version=version,
-        kind=np.array([SPAN_KINDS.index(text) if text in SPAN_KINDS else UNSPECIFIED for text in kinds])[kind],
+        kind=kind,
         error=table["error"].to_numpy(),
         parent=parent,
         link=link,
     )
+
+
+def work_starts(start: Ints, end: Ints, link: Ints, is_consumer: Mask) -> Ints:
+    """Some consumers open their span as they begin to wait. The time before the message was sent is idle, not work."""
+    rows = np.flatnonzero(is_consumer & (link >= 0))
+    starts = start.copy()
+    starts[rows] = np.maximum(start[rows], np.minimum(start[link[rows]], end[rows]))
+    return starts
 
 
 def _sample(run: Run, share: float) -> pa.Table:

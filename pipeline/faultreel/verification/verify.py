@@ -4,8 +4,9 @@ from faultreel.analysis.files import save
 from faultreel.analysis.label import Label, current_label
 from faultreel.analysis.measurement import MEASUREMENT
 from faultreel.recording.store import VERDICT, Recording
-from faultreel.tasks.scrubbing.scrubber import DEFAULT_DISGUISE, Disguise
-from faultreel.tasks.workdir import DEFAULT_BUDGET
+from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise
+from faultreel.tasks.budget import DEFAULT_BUDGET
+from faultreel.tasks.chain.kind import ChainTask
 from faultreel.verification import cause_gates, run_gates
 from faultreel.verification.agreement import chain_agrees, draft_label
 from faultreel.verification.remedy_gate import remedies_heal
@@ -60,7 +61,7 @@ def judge_with_task(
 ) -> Verdict:
     verdict = judge(recording, label)
     if run_gates.is_measurable(recording):
-        verdict.gates += _gates(task_gates(recording, label.chain, budget, disguise))
+        verdict.gates += _gates(task_gates(ChainTask(recording, budget, disguise), label))
     return verdict
 
 

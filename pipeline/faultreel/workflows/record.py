@@ -14,19 +14,19 @@ from faultreel.paths import is_shipped
 from faultreel.recording.store import MANIFEST, Recording
 from faultreel.report.writing import write_report
 from faultreel.run.progress import Progress
-from faultreel.run.recorder import Conditions, Recorder
+from faultreel.run.recorder import Recorder, RunOptions
 from faultreel.spec.loading import Spec
 from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.resolving import resolve
 from faultreel.spec.variants import vary
+from faultreel.tasks.budget import DEFAULT_BUDGET
 from faultreel.tasks.render import write_task
-from faultreel.tasks.workdir import DEFAULT_BUDGET
 from faultreel.verification.verdict import Verdict
 from faultreel.verification.verify import verify
 
 
 @dataclass
-class Outcome:
+class RecordResult:
     scenario: str
     recording: Recording | None = None
     verdict: Verdict | None = None
@@ -46,12 +46,12 @@ class Outcome:
 class Batch:
     """Records scenarios under the same conditions. One failure doesn't stop the rest."""
 
-    conditions: Conditions
+    options: RunOptions
     budget: int | None = DEFAULT_BUDGET
     stopping: threading.Event = field(default_factory=threading.Event)
     watched: list[Progress] = field(default_factory=list)
 
-    def record(self, runs: Sequence[tuple[Spec, int]], jobs: int = 1) -> Iterator[Outcome]:
+    def record(self, runs: Sequence[tuple[Spec, int]], jobs: int = 1) -> Iterator[RecordResult]:
         """Record each scenario with its seed. One whose fault touches a node or DNS has the cluster to itself."""
         shared = [run for run in runs if not run[0].needs & CLUSTER_WIDE]
         alone = [run for run in runs if run[0].needs & CLUSTER_WIDE]
@@ -61,14 +61,14 @@ class Batch:
                     if outcome := finished.result():
                         yield outcome
 
-    def _record_one(self, spec: Spec, seed: int) -> Outcome | None:
+    def _record_one(self, spec: Spec, seed: int) -> RecordResult | None:
         if self.stopping.is_set():
             return None
-        outcome, began = Outcome(spec.scenario.name), time.monotonic()
-        conditions = replace(self.conditions, seed=seed)
+        outcome, began = RecordResult(spec.scenario.name), time.monotonic()
+        options = replace(self.options, seed=seed)
         try:
-            scenario = resolve(spec, seed, conditions.runtime, conditions.profile)
-            outcome.recording = Recorder(scenario, spec.target, conditions, self.stopping, self.watched).record()
+            scenario = resolve(spec, seed, options.runtime, options.profile)
+            outcome.recording = Recorder(scenario, spec.target, options, self.stopping, self.watched).record()
             if outcome.recording.manifest.complete:
                 self._prove(outcome, outcome.recording)
             else:
@@ -80,7 +80,7 @@ class Batch:
         outcome.seconds = time.monotonic() - began
         return outcome
 
-    def _prove(self, outcome: Outcome, recording: Recording) -> None:
+    def _prove(self, outcome: RecordResult, recording: Recording) -> None:
         outcome.verdict = verify(recording, self.budget)
         label = current_label(recording)
         if outcome.verdict.verified and label.chain:
@@ -94,20 +94,20 @@ def new_seed() -> int:
 
 
 def plan_runs(
-    specs: Sequence[Spec], conditions: Conditions, seed: int | None, variants: int | None, resume: bool
+    specs: Sequence[Spec], options: RunOptions, seed: int | None, variants: int | None, resume: bool
 ) -> list[tuple[Spec, int]]:
     """Each run with its seed. Variants count up from a given seed. With `resume`, verified runs are not made again."""
     runs = []
     for spec in specs:
-        for number in range(_verified_runs(spec.scenario.name, conditions) if resume else 0, variants or 1):
+        for number in range(_verified_runs(spec.scenario.name, options) if resume else 0, variants or 1):
             own_seed = new_seed() if seed is None else seed + number
             runs.append((vary(spec, own_seed) if variants else spec, own_seed))
     return runs
 
 
-def _verified_runs(scenario: str, conditions: Conditions) -> int:
+def _verified_runs(scenario: str, options: RunOptions) -> int:
     """How many verified recordings of this runtime and profile the output folder holds, bundled ones aside."""
-    manifests = (conditions.out / scenario).glob(f"*/{MANIFEST}")
+    manifests = (options.out / scenario).glob(f"*/{MANIFEST}")
     found = [Recording.open(path.parent) for path in manifests if not is_shipped(path)]
-    wanted = (conditions.runtime, conditions.profile)
+    wanted = (options.runtime, options.profile)
     return sum(each.verified and (each.manifest.runtime, each.manifest.profile) == wanted for each in found)

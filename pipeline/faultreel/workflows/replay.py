@@ -12,7 +12,7 @@ from faultreel.errors import BadInput, MachineError
 from faultreel.history.repository import Repository
 from faultreel.recording.store import HISTORY, Recording
 from faultreel.run.progress import Progress
-from faultreel.run.recorder import Conditions, Recorder
+from faultreel.run.recorder import Recorder, RunOptions
 from faultreel.spec.actions import Deploy
 from faultreel.spec.needs import require_runtime
 from faultreel.spec.scenario import DEFAULT_PHASES, Scenario
@@ -21,7 +21,7 @@ from faultreel.telemetry.alerts import fired, paging_alert
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunSummary:
     """What a run came to."""
 
     chain: Chain | None
@@ -39,8 +39,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Comparison:
-    recorded: Outcome
-    replayed: Outcome
+    recorded: RunSummary
+    replayed: RunSummary
     folder: Path
     """The replay's own recording."""
 
@@ -56,26 +56,26 @@ class Comparison:
 
 def replay(
     original: Recording,
-    conditions: Conditions,
+    options: RunOptions,
     without_faults: bool,
     stopping: threading.Event,
     watched: list[Progress],
 ) -> Comparison:
     """With a control of its own, which keeps noise and second incidents out of the chain."""
-    scenario, target = plan_of(original, conditions.runtime)
+    scenario, target = plan_of(original, options.runtime)
     paged = paging_alert(original)
-    recorded = Outcome(current_label(original).chain, paged.rule.name if paged else None)
+    recorded = RunSummary(current_label(original).chain, paged.rule.name if paged else None)
     with tempfile.TemporaryDirectory(prefix="replay-") as scratch:
         source = Repository.source_from_bundle(original.folder / HISTORY, Path(scratch))
-        conditions = replace(conditions, seed=original.manifest.seed)
+        options = replace(options, seed=original.manifest.seed)
         target = target.model_copy(update={"folder": source, "source": "."})
         scenario = harmless(scenario) if without_faults else scenario
-        again = Recorder(scenario, target, conditions, stopping, watched).record()
+        again = Recorder(scenario, target, options, stopping, watched).record()
     if not again.manifest.complete:
         raise MachineError(f"the replay in {again.folder} is incomplete: {'; '.join(again.manifest.problems)}")
     # Which of several rules fires first is a matter of a second or two, so the recording's own counts if it fires.
     alert = (paged and fired(again.incident, paged.rule, "incident")) or paging_alert(again)
-    replayed = Outcome(save_measurement(again).chain, alert.rule.name if alert else None)
+    replayed = RunSummary(save_measurement(again).chain, alert.rule.name if alert else None)
     return Comparison(recorded, replayed, again.folder)
 
 

@@ -12,7 +12,7 @@ from faultreel.authoring.scaffold import Wish, scaffold
 from faultreel.errors import BadInput
 from faultreel.spec.loading import load_spec
 from faultreel.spec.target import load_target
-from faultreel.workflows.record import Batch, Outcome, new_seed
+from faultreel.workflows.record import Batch, RecordResult, new_seed
 
 
 def wishes(target: str, services: Sequence[str], faults: Sequence[str]) -> list[Wish]:
@@ -25,20 +25,20 @@ def wishes(target: str, services: Sequence[str], faults: Sequence[str]) -> list[
     return [Wish(f"{o}-{fault}", o, fault=fault, target=target) for o, fault in dict.fromkeys(worth_trying)]
 
 
-def sweep(batch: Batch, tries: Sequence[Wish], folder: Path, jobs: int) -> Iterator[Outcome]:
+def sweep(batch: Batch, tries: Sequence[Wish], folder: Path, jobs: int) -> Iterator[RecordResult]:
     """Record each one that `folder` doesn't hold yet. A scenario is moved there once it verifies."""
     folder.mkdir(parents=True, exist_ok=True)
     # Beside the folder, so that a path from a draft to its target stays right after the move.
     with tempfile.TemporaryDirectory(prefix=".sweep-", dir=folder.resolve().parent) as scratch:
         drafts = {each.name: scaffold(each, Path(scratch)) for each in tries if not (folder / each.name).exists()}
-        runs = [(load_spec(str(draft), batch.conditions.runtime), new_seed()) for draft in drafts.values()]
+        runs = [(load_spec(str(draft), batch.options.runtime), new_seed()) for draft in drafts.values()]
         for outcome in batch.record(runs, jobs):
             if not outcome.exit_code:
                 shutil.move(drafts[outcome.scenario], folder / outcome.scenario)
             yield outcome
 
 
-def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def summarise(outcomes: Sequence[RecordResult]) -> dict[str, Any]:
     """The yield, and for each failure its first cause."""
     failures = {each.scenario: _cause(each) for each in outcomes if each.exit_code}
     return {
@@ -49,7 +49,7 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     }
 
 
-def _cause(outcome: Outcome) -> tuple[str, str]:
+def _cause(outcome: RecordResult) -> tuple[str, str]:
     if outcome.error or not outcome.verdict:
         return "run", str(outcome.error)
     gate = outcome.verdict.open_gates[0]

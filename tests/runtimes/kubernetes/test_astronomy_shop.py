@@ -41,7 +41,7 @@ def upstream(name: str) -> Any:
 
 def test_there_are_scenarios_of_each_sort() -> None:
     assert len(SCENARIOS) >= 8
-    assert {scenario.faults[0].kind for scenario in SCENARIOS} >= {"flag", "deploy", "link", "probe", "scale"}
+    assert {fault.kind for scenario in SCENARIOS for fault in scenario.faults} >= {"flag", "deploy", "link", "probe", "scale"}
 
 
 @pytest.mark.parametrize("patches", [[], INNOCENTS, *(each.patches for each in SCENARIOS if each.patches)])

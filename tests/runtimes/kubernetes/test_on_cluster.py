@@ -14,7 +14,7 @@ import pytest
 
 from faultreel.errors import BadInput, MachineError
 from faultreel.recording.store import Recording
-from faultreel.run.recorder import Conditions, Recorder
+from faultreel.run.recorder import Recorder, RunOptions
 from faultreel.runtimes.base import Cluster, Installation, LinkShape
 from faultreel.runtimes.kubernetes import cluster
 from faultreel.runtimes.kubernetes.runtime import KubernetesRuntime
@@ -125,7 +125,7 @@ class TestFaults:
 
 def record(kiosk: Path) -> Recording:
     spec = load_spec(str(kiosk), "kind")
-    return Recorder(resolve(spec, 1, "kind"), spec.target, Conditions(1, "kind", out=kiosk.parent)).record()
+    return Recorder(resolve(spec, 1, "kind"), spec.target, RunOptions(1, "kind", out=kiosk.parent)).record()
 
 
 def test_a_commit_that_does_not_build_is_named_before_the_run(tmp_path: Path, node_image: str) -> None:

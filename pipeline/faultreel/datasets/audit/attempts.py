@@ -14,7 +14,7 @@ from faultreel.grading.grader import OUR_FIELDS, Json, Truth, grade
 BASELINE = "baseline"
 
 
-class Outcome(NamedTuple):
+class GuessResult(NamedTuple):
     origin: bool
     passed: bool
     passed_without_precision: bool  # under BlastRadiusBench's rules
@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Attempts:
-    outcomes: dict[tuple[str, str], dict[str, Outcome]]  # by (family, script), then by variant
+    outcomes: dict[tuple[str, str], dict[str, GuessResult]]  # by (family, script), then by variant
     blind_picks: dict[str, str]  # the origin that each script of order or counts names
     candidates: list[str]  # what a guess at random could name
     origin: str
@@ -35,13 +35,13 @@ def attempt(workdir: Workdir, truth: Truth) -> Attempts:
     symptoms = Symptoms(workdir)
     their_truth = Truth({key: value for key, value in truth.fields.items() if key not in OUR_FIELDS})
 
-    def judge(guess: Json) -> Outcome:
+    def judge(guess: Json) -> GuessResult:
         ours = grade(truth, guess)
         origin = truth.name(guess["origin_service"]) in truth.origins or ours.metrics["origin_correct"]
-        return Outcome(origin, not ours.faults, not grade(their_truth, guess).faults)
+        return GuessResult(origin, not ours.faults, not grade(their_truth, guess).faults)
 
     @cache
-    def by_path(origin: str) -> dict[str, Outcome]:
+    def by_path(origin: str) -> dict[str, GuessResult]:
         return {way: judge(answer(origin, edges)) for way, edges in draw_paths(symptoms, origin).items()}
 
     outcomes = {(BASELINE, name): {"": judge(guess)} for name, guess in baseline_answers(workdir).items()}

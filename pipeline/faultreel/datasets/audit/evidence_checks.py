@@ -5,7 +5,7 @@ import json
 from faultreel.analysis.chain import Chain, Edge
 from faultreel.datasets.audit.workdir import Workdir
 from faultreel.grading.grader import Truth
-from faultreel.tasks.evidence import missing_evidence
+from faultreel.tasks.chain.evidence.check import missing_evidence
 
 
 def evidence_problems(truth: Truth, workdir: Workdir) -> list[str]:

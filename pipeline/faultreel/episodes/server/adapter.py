@@ -58,7 +58,7 @@ class IncidentEnvironment(interfaces.Environment[IncidentAction, IncidentObserva
     def close(self) -> None:
         self.core.close()
 
-    def _sent(self, seen: Observation) -> IncidentObservation:
+    def _sent(self, observation: Observation) -> IncidentObservation:
         """The last observation carries the postmortem, since a WebSocket has no other way to ask for it."""
-        metadata = {"postmortem": self.core.current.postmortem()} if seen.done and self.core.play else {}
-        return IncidentObservation(**{name: getattr(seen, name) for name in _FIELDS}, metadata=metadata)
+        metadata = {"postmortem": self.core.current.postmortem()} if observation.done and self.core.play else {}
+        return IncidentObservation(**{name: getattr(observation, name) for name in _FIELDS}, metadata=metadata)

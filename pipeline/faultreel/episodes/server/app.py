@@ -112,9 +112,9 @@ def _library_routes(library: Library, settings: Settings) -> APIRouter:
         return [
             {
                 "action": action and dict(zip(("command", "target", "parameters"), action, strict=True)),
-                "observation": seen,
+                "observation": observation,
             }
-            for action, seen in policies.run(Environment(library), policies.walkthrough, **options)
+            for action, observation in policies.run(Environment(library), policies.walkthrough, **options)
         ]
 
     return routes

@@ -72,16 +72,17 @@ async def _call(environment: IncidentEnvironment, name: object, arguments: objec
         if not isinstance(arguments, dict):
             raise BadInput("'arguments' must be an object")
         if name == START:
-            seen = await environment.begin(arguments)
+            observation = await environment.begin(arguments)
         else:
-            seen = await environment.step_async(IncidentAction.model_validate(arguments | {"command": name}))
+            observation = await environment.step_async(IncidentAction.model_validate(arguments | {"command": name}))
     except FaultreelError as error:
         return {"content": [{"type": "text", "text": f"Error: {error}"}], "isError": True}
-    text = f"{seen.output}\n[step {seen.step_count} of {seen.max_steps}, health {seen.system_health}]"
+    progress = f"step {observation.step_count} of {observation.max_steps}, health {observation.system_health}"
+    text = f"{observation.output}\n[{progress}]"
     return {
         "content": [{"type": "text", "text": text}],
-        "structuredContent": seen.model_dump(),
-        "isError": seen.error is not None,
+        "structuredContent": observation.model_dump(),
+        "isError": observation.error is not None,
     }
 
 

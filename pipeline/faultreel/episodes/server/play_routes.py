@@ -28,13 +28,13 @@ def play_routes(sessions: Sessions) -> APIRouter:
         name = known if known in sessions else sessions.open()
         try:
             async with sessions.use(name) as environment:
-                seen = await environment.begin(options)
+                observation = await environment.begin(options)
         except Exception:
             if name != known:
                 await sessions.close(name)
             raise
         response.set_cookie(COOKIE, name, httponly=True, samesite="strict")
-        return serialize_observation(seen) | {"session_id": name}
+        return serialize_observation(observation) | {"session_id": name}
 
     @routes.post("/step")
     async def step(request: Request) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from faultreel.history.plan import build_history
 from faultreel.history.repository import Repository
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import HISTORY, Run
-from faultreel.run.recorder import SETTLE_SECONDS, Conditions, new_take
+from faultreel.run.recorder import SETTLE_SECONDS, RunOptions, new_live_run
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep_before_run
 from faultreel.runtimes.registry import runtime_class
 from faultreel.spec.episode import Move
@@ -57,7 +57,7 @@ class LiveSource:
 
     def make(self, move: Move, pid: int | None, completes: Response | None) -> None:
         self._pass(0)
-        self._take.respond(move, pid)
+        self._live.respond(move, pid)
         self.touched, self._moved = True, time.monotonic()
 
     def settle(self) -> None:
@@ -80,15 +80,15 @@ class LiveSource:
         runtime_class(manifest.runtime).prepare(target)
         scenario = incident.scenario.lasting(incident=LIMIT_SECONDS, recovery=1)
         history = build_history(self._scratch, target, scenario, manifest.seed)
-        self._spool, conditions = Spool(self._scratch / "spool"), Conditions(manifest.seed, manifest.runtime)
+        self._spool, options = Spool(self._scratch / "spool"), RunOptions(manifest.seed, manifest.runtime)
         ending = threading.Event()
-        self._take = new_take(scenario, target, conditions, history, history.incident, self._spool, ending)
+        self._live = new_live_run(scenario, target, options, history, history.incident, self._spool, ending)
         runner = held.enter_context(ThreadPoolExecutor(1))
         held.callback(ending.set)
-        self._running = runner.submit(self._take.perform, threading.Barrier(1), lambda: None)
+        self._running = runner.submit(self._live.perform, threading.Barrier(1), lambda: None)
 
     def _await_page(self, incident: Incident) -> None:
-        while "incident" not in self._take.info.phases:
+        while "incident" not in self._live.info.phases:
             self._pass(0.2)
         usually = incident.opens - incident.recording.incident.info.phases["incident"].start_ns / SECOND
         deadline = time.monotonic() + usually + _PAGE_PATIENCE
@@ -122,4 +122,4 @@ class LiveSource:
                     table, [row for row in rows if table in _KEPT_WHOLE or row["time_ns"] >= since * SECOND]
                 )
             builder.finish()
-        return Run(folder, self._take.info.model_copy(update={"phases": dict(self._take.info.phases)}))
+        return Run(folder, self._live.info.model_copy(update={"phases": dict(self._live.info.phases)}))

@@ -6,16 +6,14 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from faultreel.episodes.aliases import Slots, Text
+from faultreel.episodes.aliases import NameMarker, Text
 from faultreel.episodes.telemetry.tables import Tables
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
+from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Scrubber
 from faultreel.spec.alerts import AlertRule
-from faultreel.tasks.scrubbing.scrubber import DEFAULT_DISGUISE, Scrubber
-from faultreel.tasks.service_map import read_entities
-from faultreel.tasks.window import task_window
 from faultreel.telemetry.alerts import readings
-from faultreel.telemetry.series import traffic_series
+from faultreel.telemetry.topology import read_topology
 
 
 class Layout:
@@ -24,10 +22,10 @@ class Layout:
     def __init__(self, recording: Recording, paging: list[AlertRule], warnings: list[AlertRule]) -> None:
         self.paging, self.warnings = paging, warnings
         self.scrubber = Scrubber(recording, DEFAULT_DISGUISE)
-        window, traffic = task_window(recording, alert_ns=0), traffic_series(recording.incident).rows
-        entities = read_entities(recording, traffic, window, self.scrubber)
+        until_ns = recording.incident.info.phases["incident"].end_ns  # a remedy must not show in the map
+        entities = read_topology(recording, self.scrubber.rules.entities, end_ns=until_ns)
         self.kinds = {name: entity.kind for name, entity in entities.items()}
-        self.slots = Slots(self.kinds)
+        self.marker = NameMarker(self.kinds)
         self.calls: nx.DiGraph[str] = nx.DiGraph()
         self.calls.add_nodes_from(entities)
         self.calls.add_edges_from((name, callee) for name, entity in entities.items() for callee in entity.calls)
@@ -39,7 +37,7 @@ class Layout:
 
     def _shown(self, text: str) -> Text:
         """Recorded text as an agent may see it."""
-        return self.slots.text(text if text in self.kinds else self.scrubber.text(text))
+        return self.marker.text(text if text in self.kinds else self.scrubber.text(text))
 
     def _log_text(self, severity: str, body: str) -> Text:
         """Empty for a line that is hidden."""

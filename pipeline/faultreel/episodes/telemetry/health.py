@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from faultreel.episodes.telemetry.tables import Traffic
 from faultreel.spec.alerts import AlertRule
+from faultreel.telemetry.comparison import slow_above
 
 FLOOR = 5.0
 _TOLERATED = 0.5  # of the way from a rule's usual value to its threshold
-_ERROR_SLACK, _LATENCY_SLACK_MS = 0.02, 20
+_ERROR_SLACK = 0.02
 
 
 def system_health(readings: Iterable[tuple[AlertRule, float, float]]) -> float:
@@ -24,7 +25,7 @@ def system_health(readings: Iterable[tuple[AlertRule, float, float]]) -> float:
 
 def entity_health(usual: Traffic, now: Traffic) -> float:
     working = 1 - max(0, now.error_share - usual.error_share - _ERROR_SLACK)
-    quick = min(1, (2 * usual.mean_ms + _LATENCY_SLACK_MS) / max(now.mean_ms, 1e-9))
+    quick = min(1, slow_above(usual.mean_ms) / max(now.mean_ms, 1e-9))
     return round(max(FLOOR, 100 * working * quick))
 
 

@@ -111,5 +111,5 @@ class Frame:
 
     def _firing(self, values: Readings, severity: str) -> Firing:
         alert = Alert(values.rule, self.second * SECOND, values.values[self._index(values)])
-        text = self.layout.slots.text
+        text = self.layout.marker.text
         return Firing(text(alert.entity), text(values.rule.name), text(alert.summary), severity)

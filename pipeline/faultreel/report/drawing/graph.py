@@ -7,8 +7,7 @@ from statistics import fmean
 
 from markupsafe import Markup
 
-from faultreel.tasks.layout import clip
-from faultreel.templating import render
+from faultreel.templating import clip, render
 
 _LONGEST_NAME = 28
 _COLUMN_GAP, _ROW_GAP = 60, 10

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import dataclass
 
 from faultreel.errors import MachineError
 from faultreel.runtimes.kubernetes import image
@@ -18,6 +19,7 @@ START_RESTARTS = 3
 UNSCHEDULABLE_SECONDS = 30
 UNREADY_SECONDS = 20
 ROLL_SECONDS = 120
+LONGEST_INIT_SECONDS = 420  # outlasts the long profile's incident
 ROUTING_SECONDS = 1  # kube-proxy follows a change of ready pods within this
 
 
@@ -70,46 +72,62 @@ class StartUp:
         return bool(pod.trouble) and (pod.image_does_not_exist or unplaced or crashing)
 
 
-def await_rollout(namespace: Namespace, observer: Observer, entity: str, workload: Json, boot_seconds: float) -> None:
-    """Return when no pod of another revision is left, whether the new ones are ready or failing.
+@dataclass
+class RollingUpdate:
+    """Waits until no pod of another revision is left, whether the new ones are ready or failing."""
 
-    `boot_seconds` is how long the entity took to become ready at the start of the run.
-    """
-    revision, replicas = revision_of(workload), workload["spec"]["replicas"]
-    patience = max(UNREADY_SECONDS, 1.5 * boot_seconds)
-    unready_since = time.monotonic()
+    namespace: Namespace
+    observer: Observer
+    entity: str
+    workload: Json
+    stopping: threading.Event
+    boot_seconds: float
+    """How long the entity took to become ready at the start of the run."""
+    harmless: bool
 
-    def new() -> list[Pod]:
-        return [pod for pod in observer.pods(entity) if pod.revision == revision and not pod.draining]
+    def wait(self) -> None:
+        self._revision, self._unready_since = revision_of(self.workload), time.monotonic()
+        self._began, self._patience = time.monotonic(), max(UNREADY_SECONDS, 1.5 * self.boot_seconds)
+        if self.workload["kind"] == "StatefulSet":  # it would wait for ever for a failing pod, even to replace it
+            for pod in self.observer.pods(self.entity):
+                if pod.revision != self._revision and not pod.ready:
+                    self.namespace.api.delete(f"{self.namespace.path}/pods/{pod.name}")
+        complaint = f"the rollout of {self.entity} did not finish: {{}}"
+        wait_until(self._starting, ROLL_SECONDS + self._patience, complaint, progressing=self._is_held_up)
+        if not all(pod.ready for pod in self._new()):
+            _retire_other_revisions(self.namespace, self.entity, self._revision)
+        elif not self._surplus():
+            time.sleep(ROUTING_SECONDS)
+        wait_until(self._surplus, ROLL_SECONDS, complaint, progressing=self._is_held_up)
 
-    def pulling() -> bool:
-        return any(map(observer.is_pulling, new()))
+    def _new(self) -> list[Pod]:
+        return [pod for pod in self.observer.pods(self.entity) if pod.revision == self._revision and not pod.draining]
 
-    def starting() -> str:
-        nonlocal unready_since
-        pods = new()
-        if pulling() and not any(pod.lacks_image for pod in pods):
-            unready_since = time.monotonic()
+    def _is_held_up(self) -> bool:
+        """By a pull; or, in a harmless rollout, by an init container that waits for what the fault has broken.
+
+        To retire the old pod then would make an outage of an innocent deploy.
+        """
+        may_wait = self.harmless and time.monotonic() - self._began < LONGEST_INIT_SECONDS
+        return not self.stopping.is_set() and any(
+            not pod.trouble and (self.observer.is_pulling(pod) or (may_wait and not pod.running_containers))
+            for pod in self._new()
+        )
+
+    def _starting(self) -> str:
+        pods = self._new()
+        if self._is_held_up():
+            self._unready_since = time.monotonic()
         # A registry may fail once, and the kubelet tries again within the patience.
         failing = any(pod.trouble and (pod.image_does_not_exist or not pod.lacks_image) for pod in pods)
-        overdue = pods and time.monotonic() - unready_since > patience
-        return "" if failing or overdue or sum(pod.ready for pod in pods) >= replicas else "no new pod has started"
+        overdue = pods and time.monotonic() - self._unready_since > self._patience
+        ready = sum(pod.ready for pod in pods) >= self.workload["spec"]["replicas"]
+        return "" if failing or overdue or ready else "no new pod has started"
 
-    def surplus() -> str:
-        wanted = {pod.name for pod in new()[:replicas]}
-        return next((f"{pod.name} is still there" for pod in observer.pods(entity) if pod.name not in wanted), "")
-
-    if workload["kind"] == "StatefulSet":  # it would wait for ever for a failing pod, even to replace it
-        for pod in observer.pods(entity):
-            if pod.revision != revision and not pod.ready:
-                namespace.api.delete(f"{namespace.path}/pods/{pod.name}")
-    complaint = f"the rollout of {entity} did not finish: {{}}"
-    wait_until(starting, ROLL_SECONDS + patience, complaint, progressing=pulling)
-    if not all(pod.ready for pod in new()):
-        _retire_other_revisions(namespace, entity, revision)
-    elif not surplus():
-        time.sleep(ROUTING_SECONDS)
-    wait_until(surplus, ROLL_SECONDS, complaint, progressing=pulling)
+    def _surplus(self) -> str:
+        wanted = {pod.name for pod in self._new()[: self.workload["spec"]["replicas"]]}
+        left = (pod.name for pod in self.observer.pods(self.entity) if pod.name not in wanted)
+        return next((f"{name} is still there" for name in left), "")
 
 
 def _retire_other_revisions(namespace: Namespace, entity: str, revision: str) -> None:

@@ -14,7 +14,7 @@ import psutil
 from faultreel.errors import BadInput, MachineError
 from faultreel.history.repository import Repository
 from faultreel.runtimes import programs
-from faultreel.runtimes.base import Cluster, Installation, Instance, LinkShape, Runtime
+from faultreel.runtimes.base import Cluster, Installation, Instance, LinkShape, Rollout, Runtime
 from faultreel.runtimes.kubernetes import charts, docker, image, provisioning, workloads
 from faultreel.runtimes.kubernetes import cluster as own_cluster
 from faultreel.runtimes.kubernetes.api import Api, Json
@@ -22,7 +22,7 @@ from faultreel.runtimes.kubernetes.namespace import Namespace, remove_namespace
 from faultreel.runtimes.kubernetes.observer import Observer
 from faultreel.runtimes.kubernetes.pods import Pod
 from faultreel.runtimes.kubernetes.recorder import Recorder
-from faultreel.runtimes.kubernetes.rollouts import StartUp, await_rollout
+from faultreel.runtimes.kubernetes.rollouts import RollingUpdate, StartUp
 from faultreel.runtimes.leftovers import Undo
 from faultreel.spec.fields import suggestion
 from faultreel.spec.needs import CLUSTER_WIDE
@@ -136,7 +136,10 @@ class KubernetesRuntime(Runtime):
         used = str(workload["spec"]["template"]["spec"])
         maps = [each for each in self._application.at(self.pins[entity]) if each["kind"] == "ConfigMap"]
         self.namespace.apply([*(each for each in maps if repr(each["metadata"]["name"]) in used), workload])
-        await_rollout(self.namespace, self.observer, entity, workload, self._boot_seconds.get(entity, 0))
+        planned, stopping = self.installation.rollouts, self.installation.stopping
+        harmless = Rollout(entity, self.pins[entity], harmful=False) in planned and not self.overrides[entity]
+        boot_seconds = self._boot_seconds.get(entity, 0)
+        RollingUpdate(self.namespace, self.observer, entity, workload, stopping, boot_seconds, harmless).wait()
 
     def instances(self, entity: str) -> list[Instance]:
         return [

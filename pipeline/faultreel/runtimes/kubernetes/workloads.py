@@ -17,6 +17,7 @@ KINDS = ("Deployment", "StatefulSet")
 ENTITY, COMMIT, REVISION = "faultreel/entity", "faultreel/commit", "faultreel/revision"
 OTLP_ENDPOINT = "http://otlp-recorder:4318"
 DRAIN_SECONDS = 2  # until every node has stopped sending new connections to a pod
+GRACE_SECONDS = 8  # a program that ignores SIGTERM would hold up the next rollout for 30 s
 _UNSTATED_MIB = 128
 _SIDE_PORT = re.compile(r"metric|prom|admin|debug|pprof|jmx|monitor|health", re.IGNORECASE)
 
@@ -63,6 +64,8 @@ def make_rollouts_safe(workload: Json, service: Json) -> None:
         port = serving_port(ports)
         number = _port_number(workload, port.get("targetPort") or port["port"])
         container["startupProbe"] = {"tcpSocket": {"port": number}, "periodSeconds": 1, "failureThreshold": 3600}
+    pod = workload["spec"]["template"]["spec"]
+    pod.setdefault("terminationGracePeriodSeconds", GRACE_SECONDS)
     lifecycle = _part(container, "lifecycle")
     lifecycle["preStop"] = lifecycle.get("preStop") or {"sleep": {"seconds": DRAIN_SECONDS}}
 

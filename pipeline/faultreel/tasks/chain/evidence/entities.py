@@ -9,16 +9,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from statistics import median
 
-from faultreel.analysis.blame import SLOW_FLOOR_MS
 from faultreel.analysis.chain import Pair
+from faultreel.tasks.chain.evidence.calls import SampledCalls
 from faultreel.tasks.layout import Record
-from faultreel.tasks.shown.calls import ShownCalls
+from faultreel.telemetry.thresholds import ANOMALY_FACTOR, DOWN_SHARE, MIN_ERROR_LOGS, SLOW_FLOOR_MS
 
-_WORSE = 2.0  # times the usual
 _BUSIER = 1.25
-_DOWN_PCT = 90
-_FEWEST_LINES = 10
 _PROBES = ("Unhealthy", "HealthCheckFailed")  # they fail in any rollout; what follows from it has its own event
+_READY = "instances_ready"
 _TRAFFIC = ("_rps", "_qps")
 _HARM = re.compile(r"error|fail|evict|reject|drop|timeout|restart|pressure|throttl|wait|pending|lag|depth|miss")
 _RESOURCE = re.compile(r"latency|duration|cpu|memory|disk|active|queue|pool")
@@ -53,8 +51,8 @@ class _Series:
         return sum(above) >= max(steps / 3, 2 if steps > 2 else 1) and any(above[steps // 2 :])
 
 
-class ShownTask:
-    def __init__(self, files: Mapping[str, bytes]) -> None:
+class TaskEvidence:
+    def __init__(self, files: Mapping[str, bytes], origin: str) -> None:
         service_map, patterns = json.loads(files["service_map.json"]), json.loads(files["patterns.json"])
         split: str = patterns["baseline_window"].partition("..")[2].removesuffix("Z")
         self.entities = {entity["name"] for entity in service_map["services"]}
@@ -79,11 +77,12 @@ class ShownTask:
         down = {
             entity
             for (entity, metric), values in series.items()
-            if metric == "error_rate_pct" and values.usual > _DOWN_PCT
+            if (entity, metric) == (origin, "error_rate_pct") and values.usual > 100 * DOWN_SHARE
         }
-        self.calls = ShownCalls(json.loads(files["traces.json"])["traces"], split, usual_ms, down)
+        self.calls = SampledCalls(json.loads(files["traces.json"])["traces"], split, usual_ms, down)
         self.troubled = {
             *(entity for (entity, metric), values in series.items() if _worsened(metric, values)),
+            *(entity for (entity, metric), values in series.items() if metric == _READY and values.falls_silent),
             *(pattern["service"] for pattern in patterns["patterns"] if _grew(pattern)),
             *_warned_about(json.loads(files["events.json"])["events"], split),
             *(end for pair in self.calls.lastingly_bad | self.calls.late for end in pair),
@@ -103,13 +102,13 @@ def _worsened(metric: str, values: _Series) -> bool:
     if not (_HARM.search(metric) or _RESOURCE.search(metric)) or "limit" in metric:
         return False
     least = next(amount for name, amount in _LEAST_RISE.items() if re.search(name, metric))
-    return values.stays_above(_WORSE * values.usual + least)
+    return values.stays_above(ANOMALY_FACTOR * values.usual + least)
 
 
 def _grew(pattern: Record) -> bool:
     added = int(pattern["delta_vs_baseline"])
     expected = pattern["count"] - added
-    return bool(pattern["sentiment"] == "negative" and added >= _WORSE * expected + _FEWEST_LINES)
+    return bool(pattern["sentiment"] == "negative" and added >= ANOMALY_FACTOR * expected + MIN_ERROR_LOGS)
 
 
 def _warned_about(events: Iterable[Record], split: str) -> Iterator[str]:

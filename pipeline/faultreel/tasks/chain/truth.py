@@ -5,9 +5,8 @@ from collections.abc import Iterable
 
 from faultreel.analysis.chain import Chain, Edge
 from faultreel.grading.grader import EDGE_PRECISION_THRESHOLD
-from faultreel.tasks.layout import Record
-from faultreel.tasks.scrubbing.scrubber import Scrubber
-from faultreel.tasks.workdir import Files
+from faultreel.redaction.scrubber import Scrubber
+from faultreel.tasks.layout import Files, Record
 
 _PREFIXES = {"node": ("node",), "resolver": ("dns",), "gateway": ("net",), "store": ("db",), "queue": ("queue",)}
 

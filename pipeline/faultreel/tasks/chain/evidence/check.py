@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from faultreel.analysis.chain import Chain, Edge
-from faultreel.tasks.scrubbing.host import plain_name
-from faultreel.tasks.shown.task import ShownTask
+from faultreel.redaction.host import plain_name
+from faultreel.tasks.chain.evidence.entities import TaskEvidence
 
 _SEEN_IN_CALLS = ("call", "swallowed", "backpressure")
 _FROM_THE_CALLER = ("load", "backlog", "trigger")
@@ -12,7 +12,7 @@ _FROM_THE_CALLER = ("load", "backlog", "trigger")
 
 def missing_evidence(files: Mapping[str, bytes], chain: Chain) -> list[str]:
     """What the files fail to show of the origin's first signal and of each required edge."""
-    task = ShownTask(files)
+    task = TaskEvidence(files, plain_name(chain.origin))
     required = [edge for edge in chain.edges if edge.required]
     named = dict.fromkeys([chain.origin, *(end for edge in required for end in edge.pair)])
     if unlisted := [name for name in named if plain_name(name) not in task.entities]:
@@ -23,7 +23,7 @@ def missing_evidence(files: Mapping[str, bytes], chain: Chain) -> list[str]:
     return missing + [f"{edge}: {gap}" for edge in required if (gap := _gap(task, edge))]
 
 
-def _gap(task: ShownTask, edge: Edge) -> str | None:
+def _gap(task: TaskEvidence, edge: Edge) -> str | None:
     cause, effect = map(plain_name, edge.pair)
     if (effect, cause) in task.calls.lastingly_bad and edge.kind not in _FROM_THE_CALLER:
         return None
@@ -39,7 +39,7 @@ def _gap(task: ShownTask, edge: Edge) -> str | None:
     return _no_way(task, edge, cause, effect) or _untroubled(task, cause, effect)
 
 
-def _no_way(task: ShownTask, edge: Edge, cause: str, effect: str) -> str | None:
+def _no_way(task: TaskEvidence, edge: Edge, cause: str, effect: str) -> str | None:
     """Trouble goes to what uses the cause. It goes the other way only as added load, or as a queue's backlog."""
     with_calls, against_calls = (cause, effect) in task.uses, (effect, cause) in task.uses
     if not (with_calls or against_calls):
@@ -51,5 +51,5 @@ def _no_way(task: ShownTask, edge: Edge, cause: str, effect: str) -> str | None:
     return f"nothing shows added load on {effect}" if edge.kind == "load" and effect not in task.busier else None
 
 
-def _untroubled(task: ShownTask, *entities: str) -> str | None:
+def _untroubled(task: TaskEvidence, *entities: str) -> str | None:
     return next((f"nothing shows trouble in {name}" for name in entities if name not in task.troubled), None)

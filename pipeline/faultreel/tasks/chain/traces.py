@@ -8,10 +8,10 @@ import numpy as np
 
 from faultreel.recording.schemas import MILLISECOND, MISSING
 from faultreel.recording.store import Run
-from faultreel.tasks.attributes import shown_attributes
+from faultreel.redaction.scrubber import Scrubber
+from faultreel.tasks.chain.attributes import shown_attributes
+from faultreel.tasks.chain.sampling import TraceOrder
 from faultreel.tasks.layout import SEPARATOR_BYTES, Record, document, line
-from faultreel.tasks.sampling import TraceOrder
-from faultreel.tasks.scrubbing.scrubber import Scrubber
 from faultreel.tasks.window import stamp
 
 _COLUMNS = [

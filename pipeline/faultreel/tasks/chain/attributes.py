@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
+from faultreel.redaction.scrubber import Scrubber
 from faultreel.tasks.layout import Record
-from faultreel.tasks.scrubbing.scrubber import Scrubber
 
 _PLUMBING = re.compile(
     r"(net|network|server|http|url|rpc|grpc|thread|code|messaging|db|next|peer|otel|exception|process|telemetry)\."

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from statistics import median
 
-from faultreel.analysis.blame import SLOW_FLOOR_MS
 from faultreel.analysis.chain import Pair
 from faultreel.tasks.layout import Record
+from faultreel.telemetry.thresholds import BLAME_SHARE, SLOW_FLOOR_MS
 
 _SLOWER = 1.5  # times the usual
-_PART = 0.1  # of the caller's request, the least that a slow call must add
 _PLAINLY_MS = 60  # what a call must add where the traces are the only evidence
 _LATE_MS = 500
 _FEWEST_SECONDS = 3  # one stall hits many traces, and is one event
@@ -30,7 +29,7 @@ class _Call:
     request_ms: float  # the caller's longest span
 
 
-class ShownCalls:
+class SampledCalls:
     """Sets of (caller, callee). `usual_ms` is each callee's latency, for a call of which no healthy one is shown.
 
     What is `down` failed throughout, as in an import with no healthy baseline: the failures it causes need not grow.
@@ -52,12 +51,15 @@ class ShownCalls:
                     waits[span["service"], _peer(span)].append((span["start"], waited))
         delays = {pair: list(_delays(made, split, usual_ms.get(pair[1]))) for pair, made in calls.items()}
         self.bad = {
-            pair for pair, seen in delays.items() if any(ms > SLOW_FLOOR_MS for start, ms in seen if start >= split)
+            pair
+            for pair, timings in delays.items()
+            if any(ms > SLOW_FLOOR_MS for start, ms in timings if start >= split)
         }
-        self.lastingly_bad = {
-            pair for pair, seen in (*delays.items(), *outages.items()) if _lasts(seen, split, _PLAINLY_MS)
-        }
-        self.late = {pair for pair, seen in waits.items() if _lasts(seen, split, _LATE_MS)}
+        # Failures that were there before the onset too must not hide that the other calls became slow.
+        answered = {pair: [call for call in timings if call[1] < math.inf] for pair, timings in delays.items()}
+        views = (*delays.items(), *answered.items(), *outages.items())
+        self.lastingly_bad = {pair for pair, timings in views if _lasts(timings, split, _PLAINLY_MS)}
+        self.late = {pair for pair, timings in waits.items() if _lasts(timings, split, _LATE_MS)}
 
 
 def _delays(calls: list[_Call], split: str, callee_ms: float | None) -> Iterator[tuple[str, float]]:
@@ -73,13 +75,15 @@ def _delays(calls: list[_Call], split: str, callee_ms: float | None) -> Iterator
     for call in calls:
         longest, total = usual.get(call.operation, (callee_ms or call.request_ms / 3, math.inf))
         added = max(call.longest_ms - _SLOWER * longest, call.total_ms - _SLOWER * total)
-        yield call.start, math.inf if call.failed else added if added > _PART * call.request_ms else 0
+        yield call.start, math.inf if call.failed else added if added > BLAME_SHARE * call.request_ms else 0
 
 
-def _lasts(seen: list[tuple[str, float]], split: str, least_ms: float) -> bool:
+def _lasts(timings: list[tuple[str, float]], split: str, least_ms: float) -> bool:
     """Bad at several moments, in a good part of the examples, and far more often than before."""
-    before, during = ([ms > least_ms for start, ms in seen if (start >= split) == phase] for phase in (False, True))
-    seconds = {int(datetime.fromisoformat(start).timestamp()) for start, ms in seen if ms > least_ms and start >= split}
+    before, during = ([ms > least_ms for start, ms in timings if (start >= split) == phase] for phase in (False, True))
+    seconds = {
+        int(datetime.fromisoformat(start).timestamp()) for start, ms in timings if ms > least_ms and start >= split
+    }
     if len(seconds) < _FEWEST_SECONDS or max(seconds) - min(seconds) <= _FEWEST_SECONDS:
         return False
     return sum(during) / len(during) >= 0.25 + 3 * sum(before) / (len(before) + 1)

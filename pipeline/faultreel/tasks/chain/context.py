@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from faultreel.recording.store import Run
-from faultreel.tasks.layout import Record, clip, document, fit, in_time_order, line
-from faultreel.tasks.scrubbing.scrubber import Scrubber
+from faultreel.redaction.scrubber import Scrubber
+from faultreel.tasks.layout import Record, document, fit, in_time_order, line
 from faultreel.tasks.window import TaskWindow, period, stamp
+from faultreel.templating import clip
 
 # From most to least: whether a diff keeps its unchanged lines, and its length. All commits get the same.
 _DIFF_SIZES = ((True, 200_000), (True, 6000), (True, 3000), (False, 2000), (False, 1000), (False, 400), (False, 0))

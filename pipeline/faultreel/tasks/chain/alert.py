@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from faultreel.redaction.scrubber import Scrubber
 from faultreel.tasks.layout import document
-from faultreel.tasks.scrubbing.scrubber import Scrubber
 from faultreel.tasks.window import TaskWindow, stamp
 from faultreel.telemetry.alerts import Alert
 

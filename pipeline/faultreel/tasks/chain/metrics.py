@@ -11,15 +11,16 @@ import pandas as pd
 
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Run
-from faultreel.tasks.scrubbing.scrubber import Scrubber
-from faultreel.tasks.service_map import Entity
+from faultreel.redaction.scrubber import Scrubber
 from faultreel.tasks.window import TaskWindow, stamp
 from faultreel.telemetry.levels import levels
 from faultreel.telemetry.series import traffic_series
+from faultreel.telemetry.topology import Entity
 from faultreel.templating import render
 
 _ESSENTIAL = ("error_rate_pct", "mean_latency_ms", "request_rate_rps")
-_SAID_BY_SPANS = re.compile(r"(http|rpc)\.server\..*duration|traces[._]span")
+# What the spans say already, and what an SDK says of itself.
+_REDUNDANT = re.compile(r"(http|rpc)\.server\..*duration|traces[._]span|otel\.sdk\.")
 _SHARES = {"cpu.usage": "cpu_pct", "cpu.throttled": "cpu_throttled_pct"}
 _UNITS = {"s": ("_ms", 1000.0), "ms": ("_ms", 1.0), "By": ("_mb", 1e-6), "bytes": ("_mb", 1e-6), "%": ("_pct", 1.0)}
 _SILENCE_SECONDS = 60  # with no request anywhere for this long, the recording has a gap
@@ -64,7 +65,7 @@ class Metrics:
         shown = {
             (name, unit): _named(self._scrubber.text(name, 80), name, unit)
             for name, unit in points[["name", "unit"]].drop_duplicates().itertuples(index=False)
-            if not (self._scrubber.rules.metrics.search(name) or _SAID_BY_SPANS.match(name))
+            if not (self._scrubber.rules.metrics.search(name) or _REDUNDANT.match(name))
         }
         names = pd.DataFrame([(*key, *to) for key, to in shown.items()], columns=["name", "unit", "metric", "scale"])
         points = points.merge(names.astype({"name": "str", "unit": "str", "metric": "str", "scale": float}))

@@ -5,37 +5,21 @@ from functools import lru_cache
 
 from faultreel.errors import BadInput
 from faultreel.recording.store import Recording
-from faultreel.spec.fields import parse_size
-from faultreel.tasks.alert import alert_file
-from faultreel.tasks.context import Context
-from faultreel.tasks.logs import Logs
-from faultreel.tasks.metrics import Metrics
-from faultreel.tasks.sampling import order_traces
-from faultreel.tasks.scrubbing.scrubber import DEFAULT_DISGUISE, Disguise, Scrubber
-from faultreel.tasks.service_map import read_entities, service_map
-from faultreel.tasks.traces import Traces
-from faultreel.tasks.window import fingerprint, task_window
+from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise, Scrubber
+from faultreel.tasks.chain.alert import alert_file
+from faultreel.tasks.chain.context import Context
+from faultreel.tasks.chain.logs import Logs
+from faultreel.tasks.chain.metrics import Metrics
+from faultreel.tasks.chain.sampling import order_traces
+from faultreel.tasks.chain.service_map import service_map
+from faultreel.tasks.chain.traces import Traces
+from faultreel.tasks.layout import Files, size_of
+from faultreel.tasks.window import task_window
 from faultreel.telemetry.alerts import paging_alert
 from faultreel.telemetry.series import traffic_series
+from faultreel.telemetry.topology import read_topology
 
-Files = dict[str, bytes]
-
-DEFAULT_BUDGET = 256_000
-LARGEST_BUDGET = 100_000_000
 MOST_ROWS_IN_FULL = 600_000
-
-
-def parse_budget(text: str) -> int | None:
-    """Bytes from a size such as 256KB, or None from `full`."""
-    if text.strip().lower() == "full":
-        return None
-    try:
-        budget = int(parse_size(text))
-    except (ValueError, OverflowError):
-        raise BadInput(f"'{text}' is not a budget. Write a size such as 256KB, or full.") from None
-    if not 0 < budget <= LARGEST_BUDGET:
-        raise BadInput(f"A budget must be above 0 and at most {LARGEST_BUDGET // 10**6}MB, or full.")
-    return budget
 
 
 class Workdir:
@@ -46,12 +30,12 @@ class Workdir:
         alert = paging_alert(recording) if "incident" in run.info.phases else None
         window = task_window(recording, alert.fired_ns if alert else 0)
         self.scrubber = scrubber = Scrubber(recording, disguise)
-        seed = int(fingerprint(recording)[:16], 16)
+        seed = int(recording.fingerprint[:16], 16)
 
         traffic = traffic_series(run).rows
         traffic = traffic[traffic["time_ns"].between(window.start, window.end - 1)]
         traffic = traffic[traffic["entity"].isin(scrubber.rules.entities)]
-        entities = read_entities(recording, traffic, window, scrubber)
+        entities = read_topology(recording, scrubber.rules.entities, window.start, window.end)
         self._whole = {
             "alert.json": alert_file(alert, traffic, window, scrubber, seed),
             "service_map.json": service_map(entities, window, scrubber),
@@ -90,11 +74,3 @@ class Workdir:
 def workdir_of(recording: Recording, disguise: Disguise) -> Workdir:
     """Verifying and then rendering a recording read it only once."""
     return Workdir(recording, disguise)
-
-
-def build_workdir(recording: Recording, budget: int | None = DEFAULT_BUDGET) -> Files:
-    return workdir_of(recording, DEFAULT_DISGUISE).files(budget)
-
-
-def size_of(files: Files) -> int:
-    return sum(map(len, files.values()))

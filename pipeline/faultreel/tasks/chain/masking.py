@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from faultreel.tasks.scrubbing.private import PLACEHOLDER
+from faultreel.redaction.private import PLACEHOLDER
 
 _MASKS = (
     (r"(?s)\n.*", ""),

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from urllib.parse import unquote
 
-from faultreel.tasks.scrubbing.by_key import KINDS, keyed_values, kind_of_key
-from faultreel.tasks.scrubbing.by_shape import SHAPES
+from faultreel.redaction.by_key import KINDS, keyed_values, kind_of_key
+from faultreel.redaction.by_shape import SHAPES
 
 PLACEHOLDER = re.compile(rf"<({'|'.join(KINDS)})-[0-9a-f]{{6}}>")
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from faultreel.recording.schemas import MILLISECOND, MISSING, ROOT
 from faultreel.recording.store import Run
-from faultreel.tasks.masking import mask
-from faultreel.tasks.scrubbing.scrubber import Scrubber
+from faultreel.redaction.scrubber import Scrubber
+from faultreel.tasks.chain.masking import mask
 from faultreel.tasks.window import TaskWindow
 
 Ints = NDArray[np.integer]
@@ -69,16 +69,16 @@ def order_traces(run: Run, window: TaskWindow, scrubber: Scrubber, seed: int) ->
     outcome = _outcomes(operation, took, column("error").astype(bool), counted & ~during)
     stratum = (operation * 8 + during * np.int32(4) + outcome)[counted]
 
-    lot = np.random.default_rng(seed).random(len(sizes))
+    draw = np.random.default_rng(seed).random(len(sizes))
     # A trace with a missing parent is worth showing only where whole ones can't tell the same.
     cut = _any_by_trace(trace, parent == MISSING)
     cost = (sizes + 3) ** 0.75 * np.where(cut, 4, 1)
     began = np.full(len(sizes), window.end)
     np.minimum.at(began, trace, start)
     moment = (began - window.start) // ((window.end - window.start) // _MOMENTS + 1)
-    picked = _pick(trace[counted], stratum, service_of, lot, cost, moment)
+    picked = _pick(trace[counted], stratum, service_of, draw, cost, moment)
     rest = np.setdiff1d(np.flatnonzero(sizes), picked, assume_unique=True)
-    order = np.concatenate([picked, rest[np.argsort(lot[rest] + cut[rest])]])
+    order = np.concatenate([picked, rest[np.argsort(draw[rest] + cut[rest])]])
     waits = dict(zip(linked.tolist(), waited.tolist(), strict=True))
     return TraceOrder(order, sizes[order], np.where(shown, trace, -1), waits)
 
@@ -130,16 +130,16 @@ def _weights(counts: Ints, service_of: Ints) -> Floats:
     return fair.ravel()
 
 
-def _pick(trace: Ints, stratum: Ints, service_of: Ints, lot: Floats, cost: Floats, moment: Ints) -> Ints:
+def _pick(trace: Ints, stratum: Ints, service_of: Ints, draw: Floats, cost: Floats, moment: Ints) -> Ints:
     counts = np.bincount(stratum, minlength=len(service_of) * 8)
     weights = _weights(counts.reshape(-1, 2, 4), service_of)
-    # A trace's lot times a stratum's size is about its rank there, which spares sorting all spans.
-    rank = np.full(len(lot), np.inf)
-    np.minimum.at(rank, trace, lot[trace] * (counts / np.sqrt(weights))[stratum])
+    # A trace's random number times a stratum's size estimates its rank in that stratum, with no sort of all spans.
+    rank = np.full(len(draw), np.inf)
+    np.minimum.at(rank, trace, draw[trace] * (counts / np.sqrt(weights))[stratum])
     candidates = np.flatnonzero(rank < _CANDIDATES_PER_STRATUM)
     candidates = candidates[np.argsort(rank[candidates], kind="stable")[:_MOST_CANDIDATES]]
 
-    place = np.full(len(lot), -1, np.int32)
+    place = np.full(len(draw), -1, np.int32)
     place[candidates] = np.arange(len(candidates))
     rows = np.flatnonzero(place[trace] >= 0)
     owner, part = np.divmod(np.unique(place[trace[rows]].astype(np.int64) * len(counts) + stratum[rows]), len(counts))

@@ -13,8 +13,8 @@ from faultreel.capture.conventions import stem
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
 from faultreel.recording.store import Recording, Run
+from faultreel.redaction.host import HOME_FOLDER
 from faultreel.spec.target import Scrub, Target, load_target
-from faultreel.tasks.scrubbing.host import HOME_FOLDER
 
 INJECTION = re.compile(
     r"(?:(?<!de)fault|failure)[\W_]?inject(?:ion|or|ed|ing)?s?"

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from faultreel.recording.store import Recording
-from faultreel.tasks.layout import clip
-from faultreel.tasks.scrubbing.host import distinct_names, plain_name, without_host
-from faultreel.tasks.scrubbing.private import Redactor
-from faultreel.tasks.scrubbing.renaming import Renaming
-from faultreel.tasks.scrubbing.rules import INJECTION, rules_for
-from faultreel.tasks.window import fingerprint
+from faultreel.redaction.host import distinct_names, plain_name, without_host
+from faultreel.redaction.private import Redactor
+from faultreel.redaction.renaming import Renaming
+from faultreel.redaction.rules import INJECTION, rules_for
+from faultreel.templating import clip
 
 LINE_LENGTH = 240
 _LOOKAHEAD = 4000  # read past a cut, so that a secret which lies across it is still recognised
@@ -27,7 +26,7 @@ DEFAULT_DISGUISE = Disguise()
 class Scrubber:
     def __init__(self, recording: Recording, disguise: Disguise) -> None:
         self.rules = rules_for(recording)
-        seed = fingerprint(recording)
+        seed = recording.fingerprint
         self._redactor = Redactor(seed, self.rules.entities) if disguise.redact else None
         self._imported = recording.manifest.source == "imported"
         self._names = distinct_names(self.rules.entities, self._without_injection)

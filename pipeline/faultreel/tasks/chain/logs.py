@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from faultreel.recording.store import Run
-from faultreel.tasks.attributes import shown_attributes
-from faultreel.tasks.layout import Record, clip, document, fit, in_time_order, line
-from faultreel.tasks.masking import generalise, mask
-from faultreel.tasks.scrubbing.scrubber import Scrubber
+from faultreel.redaction.scrubber import Scrubber
+from faultreel.tasks.chain.attributes import shown_attributes
+from faultreel.tasks.chain.masking import generalise, mask
+from faultreel.tasks.layout import Record, document, fit, in_time_order, line
 from faultreel.tasks.window import TaskWindow, period, stamp
-from faultreel.templating import render
+from faultreel.templating import clip, render
 
 _NEGATIVE = ("WARN", "ERROR")
 _MOST_SHAPES = 20_000  # distinct masked lines; the rarest beyond these are in no pattern
@@ -44,11 +44,11 @@ class Logs:
         traced = pc.is_in(self._run.arrow("logs", ["trace_id"])["trace_id"], pa.array(sorted(trace_ids), pa.string()))
         lines = lines.assign(
             untraced=~np.asarray(traced)[lines.index],
-            lot=np.random.default_rng(self._seed).random(len(lines)),
+            draw=np.random.default_rng(self._seed).random(len(lines)),
             rank=lines["pattern"].map(pd.Series(range(len(self._patterns)), self._patterns.index)),
         )
-        lines.loc[lines.groupby("pattern")["time_ns"].idxmin(), "lot"] = -1.0
-        lines = lines.sort_values(["untraced", "lot"], kind="stable")
+        lines.loc[lines.groupby("pattern")["time_ns"].idxmin(), "draw"] = -1.0
+        lines = lines.sort_values(["untraced", "draw"], kind="stable")
         lines["turn"] = lines.groupby(["pattern", "during"]).cumcount()
         lines = lines.sort_values(["turn", "rank", "during"], ascending=[True, True, False], kind="stable")
         lines["turn"] = lines.groupby("service", observed=True).cumcount()

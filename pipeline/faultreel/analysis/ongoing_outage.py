@@ -5,19 +5,17 @@ import numpy as np
 from faultreel.analysis.chain import Chain, Edge, Evidence, reach
 from faultreel.analysis.observations import Observations
 from faultreel.telemetry.arrays import Ints, first_rows, group_codes, sums
-
-_DOWN = 0.9  # of all calls to an entity; anything less may be its normal background
-_FEWEST = 12
+from faultreel.telemetry.thresholds import CALLEE_AT_FAULT, DOWN_SHARE, STRONG_COUNT
 
 
-def standing_outage(seen: Observations) -> Chain | None:
+def ongoing_outage(observed: Observations) -> Chain | None:
     """From the entity that fails nearly every call by itself, along the failed requests that are blamed on it."""
-    calls, names = seen.traffic.calls, seen.traffic.spans.entities
-    failed = seen.blame.requests.failed
-    victim = seen.traffic.requests.entity[failed.row]
+    calls, names = observed.traffic.calls, observed.traffic.spans.entities
+    failed = observed.blame.requests.failed
+    victim = observed.traffic.requests.entity[failed.row]
     asked, refused = np.bincount(calls.callee, minlength=len(names)), sums(calls.callee, calls.failed, len(names))
-    begun = sums(failed.source, (failed.source == victim) | (failed.inside < 0.5), len(names))
-    begun *= (refused >= _DOWN * asked) & (refused >= _FEWEST) & np.isin(names, seen.entities)
+    begun = sums(failed.source, (failed.source == victim) | (failed.callee_share < CALLEE_AT_FAULT), len(names))
+    begun *= (refused >= DOWN_SHARE * asked) & (refused >= STRONG_COUNT) & np.isin(names, observed.entities)
     if not begun.any():
         return None
     origin = int(begun.argmax())
@@ -27,20 +25,20 @@ def standing_outage(seen: Observations) -> Chain | None:
     members = [names[origin]]
     for member in members:
         for (cause, effect), cases in blamed.items():
-            if cause != member or effect not in seen.entities or cause in reach([effect], (e.pair for e in edges)):
+            if cause != member or effect not in observed.entities or cause in reach([effect], (e.pair for e in edges)):
                 continue
             certain = reach(members[:1], (edge.pair for edge in edges if edge.required))
             said = f"{cases.sum()} requests in {effect} failed in calls to {cause}"
-            evidence = _evidence(seen, said, seen.traffic.requests.span[failed.row[cases]])
-            required = cases.sum() >= _FEWEST and cause in certain
+            evidence = _evidence(observed, said, observed.traffic.requests.span[failed.row[cases]])
+            required = cases.sum() >= STRONG_COUNT and cause in certain
             edges.append(Edge(cause=cause, effect=effect, required=bool(required), evidence=evidence))
             members += [effect] * (effect not in members)
     said = f"{refused[origin]:.0f} of {asked[origin]} calls to {names[origin]} failed"
-    first_signal = _evidence(seen, said, calls.span[calls.failed & (calls.callee == origin)])
+    first_signal = _evidence(observed, said, calls.span[calls.failed & (calls.callee == origin)])
     return Chain(origin=names[origin], edges=edges, first_signal=first_signal)
 
 
-def _evidence(seen: Observations, said: str, spans: Ints) -> Evidence:
-    traces = [seen.traffic.spans.trace_id[row].as_py() for row in spans[-3:]]
+def _evidence(observed: Observations, said: str, spans: Ints) -> Evidence:
+    traces = [observed.traffic.spans.trace_id[row].as_py() for row in spans[-3:]]
     summary = f"{said}, over the whole recording: there is no healthy baseline to compare with"
     return Evidence(summary=summary, symptom="errors", traces=list(dict.fromkeys(traces)))

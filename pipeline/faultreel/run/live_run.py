@@ -1,4 +1,4 @@
-"""One take: a target started, loaded, taken through its phases and stopped."""
+"""One run as it happens: a target started, loaded, taken through its phases and stopped."""
 
 import contextlib
 import threading
@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from faultreel.history.plan import Branch
+from faultreel.history.plan import GitBranch
 from faultreel.load.generator import LoadGenerator, Requests
 from faultreel.recording.manifest import RunInfo, Window
 from faultreel.run.machine_watch import MachineWatch
@@ -21,13 +21,13 @@ from faultreel.spec.scenario import Scenario
 
 
 class Interrupted(Exception):
-    """The user, or the failure of a take beside this one, ended it early."""
+    """The user, or the failure of a run beside this one, ended it early."""
 
 
 @dataclass
-class Take:
+class LiveRun:
     scenario: Scenario
-    branch: Branch
+    branch: GitBranch
     runtime: Runtime
     progress: Progress
     info: RunInfo = field(default_factory=RunInfo)
@@ -35,7 +35,7 @@ class Take:
     """Made as the recovery phase begins, in place of reverting the faults."""
 
     def perform(self, together: threading.Barrier, on_phase: Callable[[], None]) -> None:
-        """Run the phases. Takes that share `together` start them at the same moment."""
+        """Run the phases. Runs that share `together` start them at the same moment."""
         installation = self.runtime.installation
         source = installation.repository.checkout(installation.repository.base)
         keep = installation.cluster.keep

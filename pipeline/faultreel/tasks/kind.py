@@ -1,0 +1,35 @@
+"""What a kind of task must do. Its name, the leak scan and Harbor's packaging are the same for all: see `render`."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from faultreel.analysis.label import Label
+from faultreel.recording.store import Recording
+from faultreel.redaction.scrubber import Disguise
+from faultreel.tasks.layout import Files, Record
+
+
+class TaskKind(ABC):
+    description: ClassVar[str]
+    artifacts: ClassVar[tuple[str, ...]]
+    """The files that the agent writes, and the verifier gets."""
+
+    def __init__(self, recording: Recording, budget: int | None, disguise: Disguise) -> None:
+        self.recording, self.budget, self.disguise = recording, budget, disguise
+
+    @abstractmethod
+    def render(self) -> Files:
+        """What the agent investigates, by path in its workdir. It is made without the label."""
+
+    @abstractmethod
+    def check(self, label: Label, files: Files) -> str | None:
+        """What those files fail to show of the label, with the fix. None if the task can be solved."""
+
+    @abstractmethod
+    def truth(self, name: str, label: Label, files: Files) -> Record:
+        """The right answer, in the names that those files use."""
+
+    @staticmethod
+    @abstractmethod
+    def grade(truth: Record) -> Files:
+        """The rest of the task's folder: the instruction that says what counts, the oracle and the verifier."""

@@ -1,0 +1,57 @@
+"""Every threshold by which telemetry is judged. Each measurement saves the values that it was made with."""
+
+# Slow, for a request against its operation's healthy median and 90th percentile, and for a level against its usual.
+SLOW_FLOOR_MS = 20.0  # scheduling alone delays a request by this much on a busy machine
+SLOW_FACTOR = 2.0
+SHIFT_FACTOR_MIN, SHIFT_FACTOR_MAX = 1.3, 2.5  # times the median, for a shift of the whole distribution
+SMALL_DELAY_FLOOR_MS = 2.0  # in place of the floor, for an optional edge
+LAG_FLOOR_MS = 250.0  # the same for a message in a queue
+STREAM_MS = 300_000  # what lasts this long is a stream, and often ends in an error on a healthy system
+MIN_HEALTHY_SAMPLES = 5
+MAX_SPANS = 500_000  # of a larger run, whole traces are sampled down to about this many spans
+
+# Who answers a call that got no answer.
+SAME_CALLEE_SHARE = 0.95  # of the answered calls like it
+ANSWERED_SHARE = 0.2  # of all calls like it, where it names no peer
+
+# Blame within a request.
+BLAME_SHARE = 0.1  # of its added time, the least for which a callee is blamed
+CALLEE_AT_FAULT = 0.5  # of a call's added time, the part that the callee's own spans must show
+CALLEE_PARTLY_AT_FAULT = 0.25
+CALLEE_WHOLLY_AT_FAULT = 0.85
+
+# Findings.
+ALPHA = 0.01  # the chance of any false finding in a recording, by Bonferroni's bound
+BORDERLINE_P = 0.005  # enough for an optional edge, once its cause is known to be in trouble
+MIN_RISE, LARGE_RISE = 0.015, 0.3  # in the share of bad requests, which must double unless it rose by this much
+BURST_SECONDS = 2  # the worst are left out of the test: one stall hits many requests, and is one event
+STRONG_RISE, STRONG_COUNT, STRONG_SHARE, STRONG_MS = 0.03, 12, 0.25, 50.0
+ANOMALY_FACTOR = 2.0  # for events, metrics and error logs
+MIN_ERROR_LOGS = 10
+CLOCK_SKEW_SECONDS = 5
+
+# Edges.
+MORE_LOAD, MUCH_MORE_LOAD = 1.5, 2.0
+LOAD_SHARE = 0.3  # of a callee's added load
+STALLED_RATE = 0.5  # of a consumer's usual rate
+STRONG_LAG_MS = 1000
+TENANT_SHARE = 0.5  # of a tenant's trouble that is its own, or in requests that used the cache
+DNS_HIT_SHARE = 0.25  # of an operation's requests, for a required edge
+DNS_WIDESPREAD = 3  # callers, and callees
+DATA_SECONDS = 5  # from the first answer of a new version to the reader's first failure
+DATA_EARLY_SHARE = 0.05  # of the failures, the most that may come before that answer
+DATA_STILL_FAILING = 0.25  # of the incident's share of failures, the least at the time of the last answer
+DOWN_SHARE = 0.9  # of all calls to an entity, where there is no healthy baseline; less may be its normal background
+
+# Ranking of candidates. A surprise is on the scale of log(1 + added time / usual time).
+NOTICEABLE_MS = 10.0
+FAILURE_SURPRISE = 3.0
+RARE_SURPRISE = 1.0  # that of what about a third of healthy requests do
+CALLER_SIDE_WEIGHT = 0.9  # where either end could be at fault, the callee more often is
+SECOND_HAND_WEIGHT = 0.3
+OPTIONAL_VICTIM_WEIGHT = 0.25
+CRASH_SCORE, LAG_SCORE, LOG_SCORE, EVENT_SCORE, METRIC_SCORE = 3.0, 3.0, 1.0, 0.5, 0.1
+
+
+def in_use() -> dict[str, float]:
+    return {name.lower(): value for name, value in globals().items() if name.isupper()}
