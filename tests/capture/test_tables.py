@@ -180,3 +180,23 @@ def test_scraped_metrics_go_to_their_service_and_series_ignore_attribute_order(t
     run = imported(tmp_path, traces(span(1)), scraped).incident
     assert run.frame("metrics", ["entity", "series"]).to_numpy().tolist() == [["cart", 0], ["cart", 0], ["cart", 1]]
     assert set(run.frame("entities")["name"]) == {"cart"}
+
+
+def test_a_consumers_wait_for_its_message_is_not_its_latency(tmp_path):
+    link = {"traceId": f"{1:032x}", "spanId": f"{1:016x}"}
+    sent = span(1, "checkout", PRODUCER, at=4, ms=1)
+    received = span(2, "accounting", CONSUMER, trace=2, at=0, ms=4003, links=[link])
+    rows = imported(tmp_path, traces(sent, received)).incident.frame("aggregates")
+    assert rows.query("entity == 'accounting'")["mean_ms"].tolist() == [3]
+
+
+@pytest.mark.parametrize(("kind", "lines"), [("queue", ["sent", "crashed"]), ("service", ["sent", "sent", "crashed"])])
+def test_a_broker_that_sends_its_log_has_no_line_twice(tmp_path, kind, lines):
+    printed = [{"service": "cart", "severity": "INFO", "body": "sent"}]
+    printed += [{"service": "cart", "severity": "ERROR", "body": "crashed"}]
+    with tables.RunBuilder(tmp_path) as builder:
+        builder.add_batch("logs", protobuf(logs({"body": {"stringValue": "sent"}})), "")
+        builder.add_rows("logs", printed)
+        builder.add_rows("entities", [{"name": "cart", "kind": kind}])
+        builder.finish()
+    assert Run(tmp_path, RunInfo()).frame("logs")["body"].tolist() == lines

@@ -13,7 +13,7 @@ from faultreel.errors import BadInput, MachineError
 from faultreel.injectors.pause import PauseInjector
 from faultreel.recording.store import Recording
 from faultreel.run import machine_watch, recorder
-from faultreel.run.machine_watch import MachineWatch
+from faultreel.run.machine_watch import MachineWatch, Saturated
 from faultreel.run.recorder import Recorder, RunOptions
 from faultreel.runtimes import background
 from faultreel.runtimes.background import Background
@@ -32,12 +32,12 @@ noise: [{{kind: pause, service: config, at: -3s}}]
 """
 
 
-def record(folder, seconds=600):
+def record(folder, seconds=600, control=False):
     """By default a run so long that the test ends only if it is stopped."""
     write_mini_shop(folder)
     (folder / "idle.yaml").write_text(SCENARIO.format(seconds=seconds))
     spec = load_spec(str(folder / "idle.yaml"))
-    return Recorder(resolve(spec, 1, "local"), spec.target, RunOptions(1, control=False, out=folder / "out")).record()
+    return Recorder(resolve(spec, 1, "local"), spec.target, RunOptions(1, control=control, out=folder / "out")).record()
 
 
 @pytest.mark.live
@@ -91,6 +91,20 @@ def test_tables_that_do_not_fit_are_written_by_a_later_clean(tmp_path, monkeypat
         record(tmp_path, seconds=3)
     assert sweep()[1] == []
     assert Recording.open(next(tmp_path.glob("out/*/*"))).incident.count("spans")
+
+
+@pytest.mark.live
+def test_two_runs_that_saturate_the_machine_are_made_one_after_the_other(tmp_path, monkeypatch):
+    end_phase, first_phases = MachineWatch.end_phase, iter([True])
+
+    def saturated_once(self, phase, seconds):
+        if next(first_phases, False):
+            raise Saturated("too busy")
+        end_phase(self, phase, seconds)
+
+    monkeypatch.setattr(MachineWatch, "end_phase", saturated_once)
+    manifest = record(tmp_path, seconds=3, control=True).manifest
+    assert manifest.complete and [run.alone for run in manifest.runs.values()] == [True, True]
 
 
 def test_an_undo_step_that_cannot_run_is_named_and_stops_no_other(tmp_path, monkeypatch, capsys):

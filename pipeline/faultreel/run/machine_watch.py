@@ -15,6 +15,10 @@ SPARE_DISK_BYTES = 20_000_000
 _SHORTEST_JUDGED_SECONDS = 10  # a shorter baseline may be all start-up
 
 
+class Saturated(MachineError):
+    """The machine had no idle time left."""
+
+
 class MachineWatch:
     def __init__(self, spool: Path) -> None:
         self._spool = spool
@@ -41,7 +45,7 @@ class MachineWatch:
         self._phase_began = busy, total
         self.busy[phase] = share = (busy - busy_before) / max(total - total_before, 1e-9)
         if phase == "baseline" and seconds >= _SHORTEST_JUDGED_SECONDS and share > NO_IDLE:
-            raise MachineError(
+            raise Saturated(
                 f"the machine was {share:.0%} busy before any fault, so its own delays would pass for the incident's. "
                 "Stop other work on it. If there is none, lower --jobs or load.rate"
             )

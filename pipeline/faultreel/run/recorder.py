@@ -17,7 +17,7 @@ from faultreel.recording.manifest import Manifest, RunInfo
 from faultreel.recording.store import Recording, write_manifest
 from faultreel.run.folder import new_folder, salvage, seal, spool_folder
 from faultreel.run.live_run import Interrupted, LiveRun
-from faultreel.run.machine_watch import NO_IDLE
+from faultreel.run.machine_watch import NO_IDLE, Saturated
 from faultreel.run.progress import Progress
 from faultreel.runtimes.base import Cluster, Installation, Rollout
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep_before_run
@@ -124,12 +124,19 @@ class Recorder:
             for run in ("control", "incident", *self.scenario.branches):
                 self._perform([run])
         else:
-            self._perform(["incident", "control"])
+            self._perform_together(["control", "incident"])
             if _needs_another_control(self.scenario, self._manifest.runs["control"]):
                 self._perform(["control"])
             branches = list(self.scenario.branches)
             for first in range(0, len(branches), 2):
-                self._perform(branches[first : first + 2])
+                self._perform_together(branches[first : first + 2])
+
+    def _perform_together(self, runs: list[str]) -> None:
+        try:
+            self._perform(runs)
+        except Saturated:  # a slow machine may still hold one
+            for run in runs:
+                self._perform([run])
 
     def _perform(self, runs: list[str]) -> None:
         together, ending = threading.Barrier(len(runs)), threading.Event()
@@ -200,4 +207,4 @@ class Recorder:
 def _needs_another_control(scenario: Scenario, control: RunInfo) -> bool:
     """A surge loads the machine too, so its control is worth most when it shared that machine."""
     crowded = (control.machine_busy or 0) > NO_IDLE and not any(isinstance(each, Surge) for each in scenario.faults)
-    return crowded or not (control.pace and control.pace.kept)
+    return not control.alone and (crowded or not (control.pace and control.pace.kept))

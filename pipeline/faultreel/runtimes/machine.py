@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import tempfile
 
 import psutil
@@ -22,7 +21,6 @@ def diagnose() -> list[tuple[str, bool, str]]:
     cache = cache_dir()
     nearest = next(folder for folder in (cache, *cache.parents) if folder.exists())
     checks = [
-        ("system", sys.platform == "linux", sys.platform, "recording needs Linux; use a virtual machine or WSL 2"),
         ("git", bool(shutil.which("git")), shutil.which("git") or "not found", "install git"),
         ("cores", cores >= 2, str(cores), "a run and its control need 2"),
         ("memory", memory >= 2, f"{memory:.1f} GB free", "free 2 GB"),

@@ -41,7 +41,13 @@ def upstream(name: str) -> Any:
 
 def test_there_are_scenarios_of_each_sort() -> None:
     assert len(SCENARIOS) >= 8
-    assert {fault.kind for scenario in SCENARIOS for fault in scenario.faults} >= {"flag", "deploy", "link", "probe", "scale"}
+    assert {fault.kind for scenario in SCENARIOS for fault in scenario.faults} >= {
+        "flag",
+        "deploy",
+        "link",
+        "probe",
+        "scale",
+    }
 
 
 @pytest.mark.parametrize("patches", [[], INNOCENTS, *(each.patches for each in SCENARIOS if each.patches)])

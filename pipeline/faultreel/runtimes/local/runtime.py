@@ -6,6 +6,7 @@ import json
 import secrets
 import signal
 import socket
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -51,7 +52,11 @@ class LocalRuntime(Runtime):
     @classmethod
     def diagnose(cls, target: Target) -> list[tuple[str, bool, str]]:
         ready = is_installed(prefix_of("stores"))
-        return [("PostgreSQL and Valkey", True, "installed" if ready else "will be downloaded by the first run")]
+        is_linux, fix = sys.platform == "linux", "; the local runtime needs Linux: use WSL 2, or --runtime kind"
+        return [
+            ("system", is_linux, sys.platform + fix * (not is_linux)),
+            ("PostgreSQL and Valkey", True, "installed" if ready else "will be downloaded by the first run"),
+        ]
 
     def start(self) -> None:
         installation = self.installation
