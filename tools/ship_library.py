@@ -20,19 +20,19 @@ import pyarrow as pa
 
 from faultreel.analysis.label import current_label
 from faultreel.datasets.export import is_exported_by_default
+from faultreel.datasets.thinning import thin
 from faultreel.git import git
 from faultreel.paths import BUNDLED, SHIPPED_PREFIX, cache_dir
 from faultreel.recording.packing import pack
 from faultreel.recording.schemas import ANY_SCHEMA, SCHEMAS
 from faultreel.recording.store import HISTORY, MANIFEST, Recording, write_manifest
-from faultreel.recording.thinning import thin
 from faultreel.redaction.by_shape import SHAPES
 from faultreel.redaction.host import HOME_FOLDER
 from faultreel.spec.actions import Surge
 from faultreel.spec.scenario import Scenario
 from faultreel.verification.verify import verify
 
-CAPS = {"cascades": 25_000_000, "episodes": 15_000_000}
+CAPS = {"cascades": 25_000_000, "episodes": 15_000_000, "whole recordings": 15_000_000}
 SPANS = 5000  # about ten times what a task of the default size shows
 
 
@@ -60,7 +60,7 @@ def ship(sources: list[Path], library: Path, spans: int | None, notes: Sequence[
             copies[variant] = copy = pack(_copy(whole, folder, spans, notes))
             problems += [*_failed_gates(copy), *(f"{name}: {each}" for each in private_text(copy))]
             kept = copy.manifest.thinned or 1
-            print(f"{name:<36}{_group(copy):<10}{_size(copy) / 1e6:5.2f} MB  {kept:4.0%} of its traces")
+            print(f"{name:<36}{_group(copy):<18}{_size(copy) / 1e6:5.2f} MB  {kept:4.0%} of its traces")
         before = [Recording.open(folder) for folder in library.glob(f"*/{SHIPPED_PREFIX}*")]
         staying = [each for each in before if _variant(each) not in copies]
         problems += _over_the_caps([*staying, *copies.values()])
@@ -111,6 +111,8 @@ def _failed_gates(recording: Recording) -> list[str]:
 
 
 def _group(recording: Recording) -> str:
+    if not recording.manifest.thinned:
+        return "whole recordings"
     return "cascades" if is_exported_by_default(recording) else "episodes"
 
 
@@ -128,7 +130,8 @@ def _over_the_caps(library: list[Recording]) -> Iterator[str]:
 
 def private_text(recording: Recording) -> Iterator[str]:
     """Where it holds a path, the user or the host name of this machine, or what looks like a secret."""
-    folders = {str(each) for each in (Path.home(), BUNDLED, sys.prefix, cache_dir(), tempfile.gettempdir())} - {"/"}
+    scratch = [tempfile.gettempdir()] if recording.manifest.runtime == "local" else []  # a container has its own
+    folders = {str(each) for each in (Path.home(), BUNDLED, sys.prefix, cache_dir(), *scratch)} - {"/"}
     names = "|".join(map(re.escape, [getpass.getuser(), socket.gethostname()]))
     patterns = {
         "a path": re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, folders))})/|{HOME_FOLDER.pattern}"),

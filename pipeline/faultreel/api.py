@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faultreel.errors import BadInput
-from faultreel.recording import thinning
 from faultreel.recording.store import Recording, find_recording
 from faultreel.telemetry import levels as metric_levels
 
@@ -92,4 +91,6 @@ def emit(recording: Recording | Place, endpoint: str, *, speed: float | None = N
 
 def thin(recording: Recording | Place, out: Place, keep_share: float, seed: int = 0) -> Recording:
     """Copy a recording with only a share of its traces."""
+    from faultreel.datasets import thinning
+
     return thinning.thin(open_recording(recording), Path(out), keep_share, seed)

@@ -2,11 +2,11 @@ import pytest
 
 from faultreel.analysis.label import accept_label, current_label, differences, refresh_label
 from faultreel.analysis.measurement import measure, save_measurement
+from faultreel.datasets.thinning import thin
 from faultreel.errors import BadInput, Refused
 from faultreel.recording.manifest import Manifest
 from faultreel.recording.packing import pack
 from faultreel.recording.store import Recording, write_manifest
-from faultreel.recording.thinning import thin
 from support.model_system import Work, model_run
 from support.stored import stored
 

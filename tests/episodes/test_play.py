@@ -14,9 +14,9 @@ from faultreel.episodes.environment import Environment
 from faultreel.episodes.library import Library
 from faultreel.episodes.play import Observation
 from faultreel.errors import BadInput
-from support.episodes import ANSWER, MINER, library_with, pid_in
+from support.episodes import ANSWER, library_with, pid_in
+from support.stored import RECORDINGS, shipped
 
-RESTART = {"command": "restart_service", "service": "quote"}
 LOOKS = [name for name, command in COMMANDS.items() if command.view]
 
 
@@ -118,11 +118,16 @@ def test_killing_the_wrong_process_is_destructive(environment: Environment) -> N
 
 
 def test_a_harmful_move_goes_to_its_branch_and_is_destructive() -> None:
-    environment = begun(library_with(harmful=[RESTART], short_lived=[]))
-    environment.step("restart_service", "quote")
-    environment.step(*ANSWER)
+    environment = begun(Library.load([shipped("split-brain").folder]))
+    environment.step("restart_service", "postgres")
+    environment.step("submit_root_cause", "postgres-replica", {"kind": "split-brain"})
     review = environment.current.postmortem()
     assert (review["destructive"], environment.current.source.touched) == (1, True)
+
+
+def test_an_episode_is_refused_if_its_runs_do_not_bear_out_its_rules() -> None:
+    with pytest.raises(BadInput, match="restart-quote left no rule worse"):
+        begun(library_with(harmful=[{"command": "restart_service", "service": "quote"}], short_lived=[]))
 
 
 def test_an_episode_with_no_remedy_is_scored_on_diagnosis_and_steps() -> None:
@@ -186,7 +191,7 @@ def test_a_held_out_scenario_is_only_in_the_test_split() -> None:
 
 
 def test_a_cascade_without_an_episode_section_is_healed_by_its_rollback() -> None:
-    environment = Environment(Library.load([MINER.parents[2] / "fixtures/recordings/pool-shrink"]))
+    environment = Environment(Library.load([RECORDINGS / "pool-shrink"]))
     assert policies.run(environment, policies.walkthrough, task_id="cascade", seed=1)[-1][1].score >= 0.8
 
 

@@ -29,7 +29,7 @@ def test_tables_are_plain_parquet_with_the_documented_columns(recording):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda fields: json.dumps(fields | {"format_version": 2, "runs": 0}), "format 2.*Upgrade"),
+        (lambda fields: json.dumps(fields | {"format_version": 99, "runs": 0}), "format 99.*Upgrade"),
         (lambda fields: json.dumps(fields | {"seed": "x"}), "damaged at manifest.seed"),
         (lambda fields: json.dumps(fields | {"runs": {}}), "no incident run"),
         (lambda fields: json.dumps(fields)[:50], "manifest.json can't be read"),

@@ -1,7 +1,4 @@
-"""A real recording with branches, and a server that plays it.
-
-To keep it small, it has 2% of its traces, the logs, metrics and connections of a few services, and no control.
-"""
+"""A bundled recording with branches, and a server that plays it."""
 
 import re
 import socket
@@ -9,7 +6,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import pytest
@@ -17,8 +13,9 @@ import pytest
 from faultreel.episodes.incident import Incident
 from faultreel.episodes.library import Library
 from faultreel.recording.store import Recording
+from support.stored import shipped
 
-MINER = Path(__file__).parents[1] / "episodes/recording/disguised-miner"
+MINER = shipped("disguised-miner").folder
 ANSWER = ("submit_root_cause", "quote", {"kind": "cryptominer"})
 
 

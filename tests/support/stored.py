@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from faultreel.paths import BUNDLED, SHIPPED_PREFIX
 from faultreel.recording.manifest import Manifest
 from faultreel.recording.store import Recording, Run, write_manifest
 from faultreel.recording.writing import write_table
@@ -15,6 +16,12 @@ RECORDINGS = Path(__file__).parents[1] / "fixtures/recordings"
 
 def stored(name: str, tmp_path: Path) -> Recording:
     return Recording.open(shutil.copytree(RECORDINGS / name, tmp_path / name))
+
+
+def shipped(scenario: str) -> Recording:
+    """The bundled one, whatever else has been recorded in this checkout."""
+    (folder,) = BUNDLED.glob(f"recorded/{scenario}/{SHIPPED_PREFIX}*")
+    return Recording.open(folder)
 
 
 def with_manifest(recording: Recording, change: Callable[[Manifest], object]) -> Recording:

@@ -9,10 +9,9 @@ import pytest
 from faultreel.analysis.chain import Chain, Edge
 from faultreel.analysis.measurement import measure
 from faultreel.recording.store import Recording
-from faultreel.tasks.chain.evidence.check import missing_evidence
 from faultreel.tasks.layout import Files
 from support import otlp
-from support.default_task import build_workdir
+from support.default_task import build_workdir, missing_evidence
 from support.stored import RECORDINGS
 
 
@@ -125,6 +124,6 @@ def test_falling_silent_is_trouble_only_where_calls_go_wrong(case: Case, later: 
 
     files = with_series(case.files, "quote", "request_rate_rps", 3, later)
     assert missing_evidence(files | {"traces.json": b'{"traces": []}'}, Chain(origin="quote"))
-    refused = {"traces": [{"spans": [span("POST", "shipping", "ERROR", **{"peer.service": "quote"})]}]}
+    refused = {"traces": [{"trace_id": "t", "spans": [span("POST", "shipping", "ERROR", **{"peer.service": "quote"})]}]}
     files |= {"traces.json": json.dumps(refused).encode()}
     assert (not missing_evidence(files, Chain(origin="quote"))) == troubled

@@ -13,13 +13,12 @@ from hypothesis import strategies as st
 from faultreel.analysis.chain import Chain, Edge
 from faultreel.errors import BadInput
 from faultreel.recording.store import Recording
+from faultreel.redaction.masking import generalise
 from faultreel.tasks.budget import parse_budget
-from faultreel.tasks.chain.evidence.check import missing_evidence
-from faultreel.tasks.chain.masking import generalise
 from faultreel.tasks.chain.workdir import Workdir
 from faultreel.tasks.layout import Files, size_of
 from faultreel.tasks.window import stamp
-from support.default_task import build_workdir
+from support.default_task import build_workdir, missing_evidence
 from support.otlp import imported, span, traces
 from support.simulated_incident import CHAIN, CULPRIT, INNOCENT, ONSET, REVERT, SERVICES, simulate
 

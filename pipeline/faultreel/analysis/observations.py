@@ -13,9 +13,9 @@ from faultreel.analysis.findings import Finding, View, find_all
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Run
 from faultreel.telemetry.arrays import Floats, Ints, first_rows, group_codes
-from faultreel.telemetry.calls import read_traffic
+from faultreel.telemetry.calls import traffic_of
 from faultreel.telemetry.comparison import HEALTHY, INCIDENT, OTHER, period_of, tally
-from faultreel.telemetry.spans import NOBODY
+from faultreel.telemetry.spans import NOBODY, read_spans
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Rate:
 class Observations:
     def __init__(self, incident: Run, control: Run | None) -> None:
         self.runs = [incident, control] if control else [incident]
-        self.traffic = read_traffic(self.runs)
+        self.traffic = traffic_of(read_spans(self.runs))
         spans = self.traffic.spans
         self.blame = assign_blame(self.traffic, period_of(self.runs, spans.run, spans.start))
         self._entities = incident.frame("entities", ["name", "kind", "address", "node"])

@@ -9,6 +9,7 @@ from faultreel.episodes.telemetry.tape import Tape
 from faultreel.errors import BadInput
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording
+from faultreel.redaction.scrubbed import ScrubbedRun, scrub
 from faultreel.spec.actions import Deploy, Surge
 from faultreel.spec.episode import Effect, Episode, Move, branch_name
 from faultreel.spec.scenario import PHASES, Scenario
@@ -69,19 +70,22 @@ class Incident:
         return alert.fired_ns // SECOND
 
     def new_layout(self) -> Layout:
-        return Layout(self.recording, self.scenario.alerts, self.episode.warnings)
+        return Layout(scrub(self.recording), self.scenario.alerts, self.episode.warnings)
 
     @cached_property
     def untouched(self) -> Tape:
         """The incident run, up to its revert."""
-        run, layout = self.recording.incident, self.new_layout()
+        layout = self.new_layout()
+        run = ScrubbedRun.of(self.recording.incident, layout.scrubber)
         return Tape(run, run.info.phases["incident"].end_ns // SECOND, layout, Baseline(run, layout))
 
     def _after(self, branch: str) -> tuple[Tape, int]:
         """A response's tape, and the second of its moves. Rolling back the culprit is the incident run's own revert."""
-        run = self.recording.branches.get(branch, self.recording.incident)
+        layout, baseline = self.untouched.layout, self.untouched.baseline
+        recorded = self.recording.branches.get(branch)
+        run = ScrubbedRun.of(recorded, layout.scrubber) if recorded else baseline.tables.run
         window = run.info.phases["recovery"]
-        tape = Tape(run, window.end_ns // SECOND, self.untouched.layout, self.untouched.baseline)
+        tape = Tape(run, window.end_ns // SECOND, layout, baseline)
         return tape, window.start_ns // SECOND
 
 

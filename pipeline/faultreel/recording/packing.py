@@ -7,9 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from faultreel.recording.schemas import ANY_SCHEMA, OUTLINE, SCHEMAS
+from faultreel.recording.schemas import ANY_SCHEMA, OUTLINE, SCHEMAS, renumbered
 from faultreel.recording.store import Recording, write_manifest
-from faultreel.recording.thinning import renumbered
 from faultreel.recording.writing import leaves
 
 # Like rows go together. The other tables are smallest, or must stay, in the order that they have.

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 SECOND = 1_000_000_000
 MILLISECOND = 1e6
@@ -124,9 +126,18 @@ def with_columns(table: str, stored: pa.Table, columns: Sequence[str] | None) ->
     return stored.select(wanted)
 
 
+def renumbered(spans: pa.Table, **new_numbers: NDArray[np.integer]) -> pa.Table:
+    """Each named column of row or trace numbers, looked up in its new numbering. Negative ones are marks, and stay."""
+    for name, numbers in new_numbers.items():
+        old = spans[name].to_numpy()
+        new = pa.array(np.where(old < 0, old, numbers[old.clip(0)]), pa.int32())
+        spans = spans.set_column(spans.schema.get_field_index(name), name, new)
+    return spans
+
+
 def from_rows(table: str, rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     """Rows as a table. A column that a row lacks is "", 0, NaN, false or empty; a metric is a gauge."""
-    schema = SCHEMAS[table]
+    schema = ANY_SCHEMA[table]
     if unknown := {key for row in rows for key in row} - set(schema.names):
         raise ValueError(f"The {table} table has no column {', '.join(sorted(unknown))}")
     columns = []

@@ -17,7 +17,7 @@ from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED, is_shipped
 from faultreel.recording.manifest import FORMAT_VERSION, Manifest, RunInfo
 from faultreel.recording.schemas import ANY_SCHEMA, OUTLINE, SCHEMAS, with_columns
-from faultreel.recording.writing import replace_file
+from faultreel.recording.writing import leaves, replace_file
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -44,7 +44,7 @@ class Run:
     _intact: set[str] = field(default_factory=set, init=False, repr=False)
 
     def arrow(self, table: str, columns: Sequence[str] | None = None, *, categorical: bool = False) -> pa.Table:
-        with self._open(table, columns, categorical) as file:
+        with self._open(table, columns, _FEW_VALUES * categorical) as file:
             return with_columns(table, file.read(columns), columns).unify_dictionaries()
 
     def frame(self, table: str, columns: Sequence[str] | None = None, *, categorical: bool = False) -> pd.DataFrame:
@@ -56,14 +56,14 @@ class Run:
         self, table: str, columns: Sequence[str] | None = None, *, categorical: bool = False
     ) -> Iterator[pa.RecordBatch]:
         """The table in row order, a piece at a time."""
-        with self._open(table, columns, categorical) as file:
+        with self._open(table, columns, _FEW_VALUES * categorical) as file:
             for group in range(file.num_row_groups):
                 yield from with_columns(table, file.read_row_group(group, columns), columns).to_batches()
 
     def take(self, table: str, rows: Sequence[int] | pa.Array, columns: Sequence[str] | None = None) -> pa.Table:
         """The given rows, in row order, reading only the pieces that hold them."""
         wanted = pa.array(rows, pa.int64()).sort().to_numpy()
-        with self._open(table, columns, categorical=False) as file:
+        with self._open(table, columns) as file:
             parts, first = [file.schema_arrow.empty_table()], 0
             for group in range(file.num_row_groups):
                 size = file.metadata.row_group(group).num_rows
@@ -73,16 +73,22 @@ class Run:
                 first += size
         return pa.concat_tables(with_columns(table, part, columns) for part in parts).unify_dictionaries()
 
+    def coded(self, table: str, column: str) -> Iterator[pa.Array]:
+        """One column, a piece at a time, with all its text dictionary-encoded, in attributes too."""
+        with self._open(table, [column], leaves(column, ANY_SCHEMA[table].field(column).type)) as file:
+            for group in range(file.num_row_groups):
+                yield from file.read_row_group(group, [column])[column].chunks
+
     @property
     def all_spans(self) -> str:
         """The table that has a row for every span, even after thinning."""
         return OUTLINE if f"{OUTLINE}.parquet" in self.checksums else "spans"
 
     def count(self, table: str) -> int:
-        with self._open(table, None, categorical=False) as file:
+        with self._open(table, None) as file:
             return int(file.metadata.num_rows)
 
-    def _open(self, table: str, columns: Sequence[str] | None, categorical: bool) -> pq.ParquetFile:
+    def _open(self, table: str, columns: Sequence[str] | None, encoded: Sequence[str] = ()) -> pq.ParquetFile:
         if table not in ANY_SCHEMA:
             raise BadInput(f"A recording has no table {table!r}. It has {', '.join(SCHEMAS)}.")
         names = ANY_SCHEMA[table].names
@@ -94,9 +100,9 @@ class Run:
         if table not in self._intact:
             _check_file(path, self.checksums.get(path.name))
             self._intact.add(table)
-        encoded = _LONG_AND_REPEATED + (_FEW_VALUES if categorical else ())
+        dictionaries = [name for name in (*_LONG_AND_REPEATED, *encoded) if name.partition(".")[0] in names]
         try:
-            return pq.ParquetFile(path, read_dictionary=[name for name in encoded if name in names])
+            return pq.ParquetFile(path, read_dictionary=dictionaries)
         except (pa.ArrowException, OSError, KeyError) as error:
             raise BadInput(f"{path} is damaged: {error}. {_RESTORE}") from error
 

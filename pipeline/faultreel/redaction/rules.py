@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,18 +15,21 @@ from faultreel.paths import BUNDLED
 from faultreel.recording.store import Recording, Run
 from faultreel.redaction.host import HOME_FOLDER
 from faultreel.spec.target import Scrub, Target, load_target
+from faultreel.telemetry.topology import entity_names
 
 INJECTION = re.compile(
     r"(?:(?<!de)fault|failure)[\W_]?inject(?:ion|or|ed|ing)?s?"
     r"|inject(?:ed|ing)[\W_](?:fault|failure|delay|latency|error)s?",
     re.IGNORECASE,
 )
+LOOKAHEAD = 4000
+"""How far a rule reads, and how far past a cut, so that a secret which lies across it is still recognised."""
 _FLAG_CONVENTION = r"feature[_.]flag"
-_FLAG_NAME_KEYS = ("feature_flag.key", "feature_flag_key")
+_FLAG_NAME_KEYS = pa.array(["feature_flag.key", "feature_flag_key"])
 _NOBODY_IN_PARTICULAR = {"root", "app", "node", "user", "admin", "nobody", "nonroot", "service", "worker", "runner"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rules:
     entities: frozenset[str]  # those that a task may show
     hidden_entities: frozenset[str]
@@ -43,10 +46,7 @@ class Rules:
 @lru_cache(maxsize=4)
 def rules_for(recording: Recording) -> Rules:
     run = recording.incident
-    listed = run.frame("entities", ["name", "kind", "node"])
-    names = {*listed["name"], *listed["node"]}.union(
-        *(_distinct(run, "aggregates", end) for end in ("entity", "peer"))
-    ) - {""}
+    listed, names = run.frame("entities", ["name", "kind"]), entity_names(run)
     target = _target_of(recording, names)
     scrub = target.scrub if target else Scrub()
     unwanted = {stem(name) for name in scrub.entities}
@@ -99,20 +99,12 @@ def _target_of(recording: Recording, names: set[str]) -> Target | None:
 
 
 def _flag_names(run: Run) -> set[str]:
-    return {
-        name
-        for attributes in _attribute_columns(run)
-        for name in attributes.items.filter(pc.is_in(attributes.keys, pa.array(_FLAG_NAME_KEYS))).unique().to_pylist()
-        if len(name or "") > 2
-    }
-
-
-def _attribute_columns(run: Run) -> Iterator[pa.MapArray]:
-    for table in ("spans", "logs", "metrics"):
-        for batch in run.batches(table, ["attributes", "events"] if table == "spans" else ["attributes"]):
-            yield batch["attributes"]
-            if table == "spans":
-                yield batch["events"].flatten().field("attributes")
+    names: set[str] = set()
+    for table, column in (("spans", "events"), *((table, "attributes") for table in ("spans", "logs", "metrics"))):
+        for part in run.coded(table, column):
+            attributes = part.flatten().field("attributes") if column == "events" else part
+            names.update(attributes.items.filter(pc.is_in(attributes.keys, _FLAG_NAME_KEYS)).unique().to_pylist())
+    return {name for name in names if len(name or "") > 2}
 
 
 def _user_names(run: Run) -> set[str]:
@@ -123,4 +115,4 @@ def _user_names(run: Run) -> set[str]:
 
 
 def _distinct(run: Run, table: str, column: str) -> set[str]:
-    return {value for batch in run.batches(table, [column]) for value in batch[column].unique().to_pylist()}
+    return {value for part in run.coded(table, column) for value in part.dictionary.to_pylist()}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from faultreel.errors import Refused
+from faultreel.redaction.scrubbed import scrub
 from faultreel.report.story import Story, onset_of
 from faultreel.tasks.budget import DEFAULT_BUDGET
 from faultreel.tasks.chain.logs import Logs
@@ -47,11 +48,11 @@ def read_agent_view(story: Story) -> AgentView | None:
 def _control_counts(story: Story) -> Counter[tuple[str, ...]]:
     """Each pattern's lines in the control, over the same seconds from its own onset."""
     counts: Counter[tuple[str, ...]] = Counter()
-    if control := story.recording.control:
+    if control := scrub(story.recording, story.disguise).control:
         ours = task_window(story.recording, story.alert.fired_ns if story.alert else 0)
         shift = onset_of(control) - story.onset_ns
         window = replace(ours, start=ours.start + shift, split=ours.split + shift, end=ours.end + shift)
-        for pattern in json.loads(Logs(control, window, story.scrubber, 0).patterns(math.inf))["patterns"]:
+        for pattern in json.loads(Logs(control, window, 0).patterns(math.inf))["patterns"]:
             counts[_key(pattern)] += pattern["count"]
     return counts
 

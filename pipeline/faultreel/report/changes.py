@@ -7,6 +7,7 @@ from typing import Any
 from faultreel.recording.manifest import Action
 from faultreel.report.drawing.charts import Mark
 from faultreel.report.story import Story
+from faultreel.templating import clip
 
 MOST_COMMITS = 40
 _MOST_MARKS = 20  # of one kind on one chart
@@ -35,7 +36,7 @@ class Moment:
     at_s: float
     kind: str
     entity: str
-    text: str  # as recorded: pass it through Story.shown
+    text: str  # pass it through Story.shown, since not all of it comes from the tables
 
 
 @dataclass(frozen=True)
@@ -52,17 +53,17 @@ class Commit:
 
 def read_commits(story: Story) -> list[Commit]:
     """The culprit, and then the newest."""
-    run, culprit = story.recording.incident, story.label.culprit
+    run, culprit = story.scrubbed.incident, story.label.culprit
     changes = run.arrow("changes").sort_by([("time_ns", "descending")]).to_pylist()
     deployed = {row["commit"]: story.seconds(row["time_ns"]) for row in changes if row["kind"] != "rollback"}
-    rows = sorted(run.arrow("commits").to_pylist(), key=lambda row: (row["sha"] != culprit, -row["time_ns"]))
+    rows = sorted(run.rows("commits"), key=lambda row: (row["sha"] != culprit, -row["time_ns"]))
 
     def commit(row: dict[str, Any]) -> Commit:
-        subject, _, body = story.shown(row["message"]).partition("\n")
-        diff = story.shown(row["diff"], _LONGEST_CULPRIT_DIFF if row["sha"] == culprit else _LONGEST_DIFF)
+        subject, _, body = clip(row["message"], 600).partition("\n")
+        diff = clip(row["diff"], _LONGEST_CULPRIT_DIFF if row["sha"] == culprit else _LONGEST_DIFF)
         return Commit(
             sha=row["sha"][:7],
-            author=story.scrubber.author(row["author"]),
+            author=row["author"],
             service=row["service"],
             subject=subject,
             body=body.strip(),
@@ -108,18 +109,16 @@ def _milestones(story: Story) -> Iterator[Moment]:
 
 
 def _changes(story: Story) -> Iterator[Moment]:
-    run = story.recording.incident
-    messages = {row["sha"]: row["message"] for row in run.arrow("commits", ["sha", "message"]).to_pylist()}
-    for row in run.arrow("changes").to_pylist():
+    for row in story.scrubbed.incident.rows("changes"):
         sha = row["commit"]
         if row["kind"] == "rollback":
             kind, text = "deploy", f"Rolled back to {sha[:7]}"
         elif sha:
             kind = "culprit" if sha == story.label.culprit else "deploy"
-            text = f"{sha[:7]} {messages.get(sha, '')}".partition("\n")[0]
+            text = f"{sha[:7]} {story.subject(sha)}"
         else:
             kind = "flag" if row["kind"] == "flag" else "deploy"
-            old, new = (story.shown(row[side], 80, row["key"]) or "nothing" for side in ("old", "new"))
+            old, new = (clip(row[side], 80) or "nothing" for side in ("old", "new"))
             text = f"{row['key'] or row['kind']} changed from {old} to {new}"
         yield Moment(story.seconds(row["time_ns"]), kind, row["entity"], text)
 
@@ -134,10 +133,9 @@ def _injected(story: Story) -> Iterator[Moment]:
 
 
 def _events(story: Story) -> Iterator[Moment]:
-    for row in story.recording.incident.arrow("events", ["time_ns", "entity", "type", "reason", "message"]).to_pylist():
-        if story.scrubber.shows(row["entity"]):
-            kind = "warning" if row["type"] == "Warning" else "event"
-            yield Moment(story.seconds(row["time_ns"]), kind, row["entity"], f"{row['reason']}: {row['message']}")
+    for row in story.scrubbed.incident.rows("events"):
+        kind = "warning" if row["type"] == "Warning" else "event"
+        yield Moment(story.seconds(row["time_ns"]), kind, row["entity"], f"{row['reason']}: {row['message']}")
 
 
 def _diff_style(line: str) -> str:

@@ -28,7 +28,6 @@ def read_other_trouble(story: Story, timelines: Timelines) -> list[OtherTrouble]
     run, control = story.recording.incident, story.recording.control
     end = run.info.phases["incident"].seconds
     shared = {(action.kind, action.entity) for action in _noise(control.info.actions)} if control else set()
-    subjects = {row["sha"]: row["message"].partition("\n")[0] for row in run.arrow("commits").to_pylist()}
     noise = sorted(_noise(run.info.actions), key=lambda action: action.started_ns)
     troubled = {action.entity for action in noise}
     found = []
@@ -43,7 +42,7 @@ def read_other_trouble(story: Story, timelines: Timelines) -> list[OtherTrouble]
                 entity=action.entity,
                 at_s=first,
                 lasted_s=last - first if last < end else None,
-                cause=story.shown(subjects.get(sha) or injected(action), 120),
+                cause=story.shown(story.subject(sha) or injected(action), 120),
                 sha=sha[:7],
                 in_control=(action.kind, action.entity) in shared,
                 rise=timelines.shared_rise(partial(_bears_on, action, troubled), first, min([last, *followers])),
@@ -69,7 +68,7 @@ def _bears_on(action: Action, troubled: set[str], traffic: Key) -> bool:
 
 
 def _deployed_by(story: Story, action: Action) -> str:
-    changes = story.recording.incident.arrow("changes").to_pylist() if action.kind == "deploy" else []
+    changes = story.scrubbed.incident.rows("changes") if action.kind == "deploy" else []
     own = (row for row in changes if row["entity"] == action.entity and row["kind"] == "deploy")
     return next(
         (row["commit"] for row in own if action.started_ns <= row["time_ns"] <= action.finished_ns + SECOND), ""

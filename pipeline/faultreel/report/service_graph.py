@@ -16,7 +16,7 @@ _ROLE_NOTES = {"optional": "optional victim"}
 class ServiceGraph:
     def __init__(self, story: Story, unrelated: Sequence[str]) -> None:
         self._story, self._unrelated = story, unrelated
-        known = read_topology(story.recording, story.scrubber.rules.entities)
+        known = read_topology(story.scrubbed)
         troubled = [*story.roles, *([story.alert.entity] if story.alert else [])]
         troubled += [each.entity for each in story.degraded if each.entity in known]
         callees = [callee for name in troubled if name in known for callee in known[name].calls]

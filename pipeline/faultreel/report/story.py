@@ -1,28 +1,24 @@
 """What is known of one recording: its label, its verdict and its clock. Each part of the page starts from this."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from faultreel.analysis.chain import Edge
 from faultreel.analysis.label import Label, current_label, differences
 from faultreel.analysis.measurement import measure
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
-from faultreel.redaction.host import HOME_FOLDER
-from faultreel.redaction.private import Redactor
-from faultreel.redaction.rules import rules_for
-from faultreel.redaction.scrubber import Disguise, Scrubber
+from faultreel.redaction.scrubbed import ScrubbedRow, scrub
+from faultreel.redaction.scrubber import Disguise
 from faultreel.tasks.budget import DEFAULT_BUDGET
 from faultreel.tasks.chain.workdir import workdir_of
 from faultreel.telemetry.alerts import paging_alert
-from faultreel.templating import clip
 from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.run_gates import is_measurable
 from faultreel.verification.verify import judge_with_task
 
 _SHORT_CHAIN = 6
-_LOOKAHEAD = 4000  # read past a cut, so that a secret which lies across it is still recognised
 
 
 @dataclass(frozen=True)
@@ -38,14 +34,13 @@ class Story:
         self.measurable = is_measurable(recording)
         self.fault_free = is_fault_free(recording)
         self.label = _label_beside_workdir(recording, self.disguise) if self.measurable else Label()
-        self.scrubber = Scrubber(recording, self.disguise)
+        self.scrubbed = scrub(recording, replace(self.disguise, hide_answer=False))
+        """The tables that the page shows."""
         self.chain = self.label.chain
         self.alert = paging_alert(recording) if self.measurable else None
         self.differences = differences(recording, self.label) if self.measurable else []
         self.verdict = judge_with_task(recording, self.label, DEFAULT_BUDGET, self.disguise)
         self.degraded = measure(recording).degraded if self.measurable else []
-        self._redactor = Redactor(recording.fingerprint, rules_for(recording).entities)
-        self.shown = cache(self._shown)
 
     @property
     def name(self) -> str:
@@ -111,11 +106,16 @@ class Story:
     def seconds(self, time_ns: int) -> float:
         return (time_ns - self.onset_ns) / SECOND
 
-    def _shown(self, text: str, length: int = 600, key: str = "") -> str:
-        """Recorded text as the page may show it. Unlike a task, a report keeps what gives the answer away."""
-        if self.disguise.redact:
-            text = HOME_FOLDER.sub("~", self._redactor.attribute(key, text[: length + _LOOKAHEAD]))
-        return clip(text, length)
+    def subject(self, sha: str) -> str:
+        return str(self._commits[sha]["message"].partition("\n")[0]) if sha in self._commits else ""
+
+    @cached_property
+    def _commits(self) -> dict[str, ScrubbedRow]:
+        return {row["sha"]: row for row in self.scrubbed.incident.rows("commits", columns=["sha", "message"])}
+
+    def shown(self, text: str, length: int = 600) -> str:
+        """Any other text, such as a label's or a gate's, as the page may show it."""
+        return self.scrubbed.scrubber.text(text, length)
 
 
 def onset_of(run: Run) -> int:

@@ -52,7 +52,7 @@ class Rise:
 class Timelines:
     def __init__(self, story: Story, moments: Sequence[Moment]) -> None:
         self._story, self._moments = story, moments
-        self._runs = [run for run in (story.recording.incident, story.recording.control) if run]
+        self._runs = [run for run in (story.scrubbed.incident, story.scrubbed.control) if run]
         self._step = math.ceil((story.span[1] - story.span[0]) / _MOST_POINTS)
         self._traffic = [self._read_traffic(run) for run in self._runs]
         self.serving = {entity for entity, peer in self._traffic[0] if not peer}

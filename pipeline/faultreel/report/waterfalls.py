@@ -11,6 +11,7 @@ import pandas as pd
 from faultreel.analysis.chain import Evidence
 from faultreel.recording.schemas import MILLISECOND
 from faultreel.report.story import Story
+from faultreel.templating import clip
 
 _TELLING_SPANS = 5
 _MOST_ROWS = 24
@@ -46,7 +47,7 @@ class Waterfalls:
 
     @cached_property
     def _spans(self) -> pd.DataFrame:
-        return self._story.recording.incident.frame("spans", [*_COLUMNS, "status_message"], categorical=True)
+        return self._story.scrubbed.incident.frame("spans", [*_COLUMNS, "status_message"], categorical=True)
 
     def of(self, evidence: Evidence | None, cause: str, effect: str) -> Waterfall | None:
         if evidence is None:
@@ -86,13 +87,13 @@ class Waterfalls:
         took = max(span["end_ns"] - span["start_ns"], 0)
         return Bar(
             service=span["service"],
-            name=self._story.shown(span["name"], 80),
+            name=clip(span["name"], 80),
             peer=span["peer"],
             depth=depth,
             left=round(100 * (span["start_ns"] - start) / length, 1),
             width=round(100 * took / length, 1),
             ms=took / MILLISECOND,
-            error=(self._story.shown(span["status_message"], 160) or "error") if span["error"] else "",
+            error=(clip(span["status_message"], 160) or "error") if span["error"] else "",
         )
 
 

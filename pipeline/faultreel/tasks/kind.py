@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from faultreel.analysis.label import Label
 from faultreel.recording.store import Recording
+from faultreel.redaction.scrubbed import scrub
 from faultreel.redaction.scrubber import Disguise
 from faultreel.tasks.layout import Files, Record
 
@@ -16,6 +17,8 @@ class TaskKind(ABC):
 
     def __init__(self, recording: Recording, budget: int | None, disguise: Disguise) -> None:
         self.recording, self.budget, self.disguise = recording, budget, disguise
+        self.scrubbed = scrub(recording, disguise)
+        """All that the agent gets must come from this."""
 
     @abstractmethod
     def render(self) -> Files:

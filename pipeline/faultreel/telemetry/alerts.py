@@ -138,7 +138,7 @@ def _served_signal(run: Run, entity: str, signal: str, seconds: pd.RangeIndex, w
     count = pd.Series(merged["count"])
     if signal == "request_rate":
         return count / np.minimum(count.index + 1, width)
-    return merged["errors"] / count.where(count > 0) if signal == "error_rate" else pd.Series(merged[signal])
+    return pd.Series(merged["errors"] / count.where(count > 0) if signal == "error_rate" else merged[signal])
 
 
 @lru_cache(maxsize=4)

@@ -8,12 +8,17 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 
-def group_codes(*keys: Ints) -> Ints:
-    """One dense code for each distinct combination of the keys, which are -1 or more."""
+def combined_key(*keys: NDArray[np.integer] | Mask) -> Ints:
+    """One number for each distinct combination of the keys, which are -1 or more."""
     combined = np.zeros(len(keys[0]), np.int64)
     for key in keys:
-        combined = combined * (key.max(initial=0) + 2) + key + 1
-    return np.unique(combined, return_inverse=True)[1]
+        combined = combined * (int(key.max(initial=0)) + 2) + key + 1
+    return combined
+
+
+def group_codes(*keys: Ints) -> Ints:
+    """The same as dense codes, in the order of the keys."""
+    return np.unique(combined_key(*keys), return_inverse=True)[1]
 
 
 def group_count(groups: Ints) -> int:

@@ -3,15 +3,13 @@
 Only parents, links and peers are needed. Span kinds sharpen the view where they are present.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from faultreel.recording.schemas import MILLISECOND
-from faultreel.recording.store import Run
 from faultreel.telemetry.arrays import Floats, Ints, Mask, first_rows, follow_to_end, group_codes, group_count, sums
-from faultreel.telemetry.spans import CLIENT, CONSUMER, NOBODY, PRODUCER, SERVER, UNSPECIFIED, Spans, read_spans
+from faultreel.telemetry.spans import CLIENT, CONSUMER, NOBODY, PRODUCER, SERVER, UNSPECIFIED, Spans
 from faultreel.telemetry.thresholds import ANSWERED_SHARE, SAME_CALLEE_SHARE
 
 
@@ -49,8 +47,7 @@ class Traffic:
     calls: Calls
 
 
-def read_traffic(runs: Sequence[Run]) -> Traffic:
-    spans = read_spans(runs)
+def traffic_of(spans: Spans) -> Traffic:
     rows = np.arange(len(spans))
     parent = np.where(spans.parent >= 0, spans.parent, rows)
     crosses = spans.service != spans.service[parent]

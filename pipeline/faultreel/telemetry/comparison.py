@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from faultreel.recording.store import Run
 from faultreel.telemetry import thresholds
@@ -13,7 +15,10 @@ from faultreel.telemetry.arrays import Floats, Ints, Mask, group_count, quantile
 # CONTROL is the control run's incident phase: the same load and the same innocent changes, without the fault.
 BASELINE, INCIDENT, CONTROL, OTHER = range(4)
 HEALTHY = (BASELINE, CONTROL)
+OK, SLOW, STALLED, FAILED = range(4)
 Level = TypeVar("Level", float, Floats)
+_NEW_OPERATION_MS = 50.0
+_ENOUGH_HEALTHY = 300_000
 
 
 def period_of(runs: Sequence[Run], run: Ints | int, time_ns: Ints) -> Ints:
@@ -33,6 +38,17 @@ def tally(groups: Ints, period: Ints, size: int, weights: Floats | Mask | None =
 def slow_above(usual_ms: Level) -> Level:
     """The limit past which a mean or a percentile of latency has become slow."""
     return thresholds.SLOW_FACTOR * usual_ms + thresholds.SLOW_FLOOR_MS
+
+
+def outcomes(operation: Ints, took_ms: Floats, failed: Mask, healthy: Mask) -> NDArray[np.int8]:
+    """Each span's outcome against its operation's healthy 90th percentile. It is quick enough for millions."""
+    rows = np.flatnonzero(healthy & ~failed)
+    rows = rows[:: len(rows) // _ENOUGH_HEALTHY + 1]
+    measured = pd.Series(took_ms[rows]).groupby(operation[rows]).quantile(0.9)
+    p90 = np.asarray(measured.reindex(range(group_count(operation)), fill_value=_NEW_OPERATION_MS), np.float64)
+    stalled = took_ms > (thresholds.STALLED_FACTOR * p90 + thresholds.STALLED_FLOOR_MS)[operation]
+    slow = took_ms > slow_above(p90)[operation]
+    return np.select([failed, stalled, slow], [np.int8(FAILED), np.int8(STALLED), np.int8(SLOW)], np.int8(OK))
 
 
 @dataclass(frozen=True)

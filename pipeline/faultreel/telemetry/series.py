@@ -41,7 +41,7 @@ class TrafficSeries:
         """The count, errors, mean_ms and p95_ms of some of `self.rows`, by these columns."""
         grouped = rows.groupby(list(by))
         index = grouped.size().index
-        return pd.DataFrame(self.merge(rows.index.to_numpy(), grouped.ngroup().to_numpy(), len(index)), index)
+        return pd.DataFrame(self.merge(rows.index.to_numpy(), np.asarray(grouped.ngroup()), len(index)), index)
 
     def merge(self, rows: Ints, groups: Ints, size: int, percentile: str | None = "p95_ms") -> dict[str, Floats]:
         """The same by row numbers, of which one may stand in several groups. An empty group's latency is NaN."""

@@ -43,10 +43,14 @@ class Spans:
 
 def read_spans(runs: Sequence[Run]) -> Spans:
     share = min(1.0, MAX_SPANS / max(1, *(run.count(run.all_spans) for run in runs)))
-    tables = [_sample(run, share) for run in runs]
+    return spans_of([_sample(run, share) for run in runs])
+
+
+def spans_of(tables: Sequence[pa.Table]) -> Spans:
+    """From a table for each run, with the columns of an outline."""
     table = pa.concat_tables(tables)
     sizes = [part.num_rows for part in tables]
-    run = np.repeat(np.arange(len(runs)), sizes)
+    run = np.repeat(np.arange(len(tables)), sizes)
     offset = (np.cumsum(sizes) - sizes)[run]
     parent, link = (np.where(rows >= 0, rows + offset, rows) for rows in (table[name].to_numpy() for name in _JOINS))
     entities, (service, peer) = _encode(table["service"], table["peer"])
@@ -102,8 +106,8 @@ def _sample(run: Run, share: float) -> pa.Table:
 
 
 def _encode(*columns: pa.ChunkedArray) -> tuple[list[str], list[Ints]]:
-    """The sorted texts of dictionary-encoded columns, "" first, and each column as indexes into them."""
-    arrays = [column.unify_dictionaries().combine_chunks() for column in columns]
+    """The sorted texts of the columns, "" first, and each column as indexes into them."""
+    arrays = [column.dictionary_encode().unify_dictionaries().combine_chunks() for column in columns]
     texts = sorted({"", *(text for array in arrays for text in array.dictionary.to_pylist())})
     code = {text: index for index, text in enumerate(texts)}
     return texts, [

@@ -3,6 +3,7 @@
 # Slow, for a request against its operation's healthy median and 90th percentile, and for a level against its usual.
 SLOW_FLOOR_MS = 20.0  # scheduling alone delays a request by this much on a busy machine
 SLOW_FACTOR = 2.0
+STALLED_FACTOR, STALLED_FLOOR_MS = 4.0, 80.0  # so slow that a sample must keep it
 SHIFT_FACTOR_MIN, SHIFT_FACTOR_MAX = 1.3, 2.5  # times the median, for a shift of the whole distribution
 SMALL_DELAY_FLOOR_MS = 2.0  # in place of the floor, for an optional edge
 LAG_FLOOR_MS = 250.0  # the same for a message in a queue
@@ -42,6 +43,11 @@ DATA_SECONDS = 5  # from the first answer of a new version to the reader's first
 DATA_EARLY_SHARE = 0.05  # of the failures, the most that may come before that answer
 DATA_STILL_FAILING = 0.25  # of the incident's share of failures, the least at the time of the last answer
 DOWN_SHARE = 0.9  # of all calls to an entity, where there is no healthy baseline; less may be its normal background
+
+# The evidence in a task, whose few traces favour the bad ones.
+SHOWN_SLOW_FACTOR = 1.5
+SHOWN_DELAY_MS, SHOWN_LAG_MS = 60.0, 500.0  # where the traces are the only evidence
+SHOWN_MORE_LOAD = 1.25
 
 # Ranking of candidates. A surprise is on the scale of log(1 + added time / usual time).
 NOTICEABLE_MS = 10.0

@@ -1,7 +1,6 @@
 """The entities of a run: what each is, where it runs, and whom it calls how often."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import pandas as pd
@@ -23,12 +22,10 @@ class Entity:
     versions: int  # how many it has run
 
 
-def read_topology(
-    recording: Recording, shown: Collection[str], start_ns: int = 0, end_ns: int = FOR_EVER
-) -> dict[str, Entity]:
-    """Of these entities, over a stretch of the run. Calls are counted from every span."""
+def read_topology(recording: Recording, start_ns: int = 0, end_ns: int = FOR_EVER) -> dict[str, Entity]:
+    """Over a stretch of the incident run. Calls are counted from every span."""
     run = recording.incident
-    names, traffic = sorted(shown), traffic_series(run).rows
+    names, traffic = sorted(entity_names(run)), traffic_series(run).rows
     traffic = traffic[traffic["time_ns"].between(start_ns, end_ns - 1)]
     rows = run.frame("entities").sort_values("time_ns", kind="stable")
     kinds = dict.fromkeys(rows["node"], "node") | dict(zip(rows["name"], rows["kind"], strict=True))
@@ -51,6 +48,11 @@ def read_topology(
         return Entity(kind, engine, [*nodes.get(name, [])], calls[name], versions.get(name, 0))
 
     return {name: entity(name) for name in names}
+
+
+def entity_names(run: Run) -> set[str]:
+    listed, traffic = run.frame("entities", ["name", "node"]), traffic_series(run).rows
+    return {*listed["name"], *listed["node"], *traffic["entity"].unique(), *traffic["peer"].unique()} - {""}
 
 
 def _messages(consumer_spans: Counter[Pair], traffic: pd.DataFrame, thinned: bool) -> dict[Pair, float]:

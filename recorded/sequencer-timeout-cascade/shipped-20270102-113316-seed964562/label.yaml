@@ -1,5 +1,6 @@
 status: model-labelled
 by: claude
+accepted_as: sha256-acc363a1d477
 
 # The ground truth of this recording. Read each claim beside its evidence, and edit what is wrong. Then:
 #   faultreel label REC                        checks it, and shows where it differs from the measurement

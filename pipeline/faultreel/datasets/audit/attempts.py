@@ -8,8 +8,8 @@ from faultreel.datasets.audit.baselines import baseline_answers
 from faultreel.datasets.audit.guesses import PLAIN_PICK, answer, draw_paths, pick_origins
 from faultreel.datasets.audit.suspects import BLIND_FAMILIES, rank_suspects
 from faultreel.datasets.audit.symptoms import Symptoms
-from faultreel.datasets.audit.workdir import Workdir
 from faultreel.grading.grader import OUR_FIELDS, Json, Truth, grade
+from faultreel.tasks.chain.evidence.files import TaskFiles
 
 BASELINE = "baseline"
 
@@ -31,7 +31,7 @@ class Attempts:
         return [key for key, variants in self.outcomes.items() if any(each.passed for each in variants.values())]
 
 
-def attempt(workdir: Workdir, truth: Truth) -> Attempts:
+def attempt(workdir: TaskFiles, truth: Truth) -> Attempts:
     symptoms = Symptoms(workdir)
     their_truth = Truth({key: value for key, value in truth.fields.items() if key not in OUR_FIELDS})
 

@@ -10,10 +10,11 @@ from faultreel.datasets.audit.evidence_checks import evidence_problems
 from faultreel.datasets.audit.telemetry_checks import telemetry_problems
 from faultreel.datasets.audit.tiers import tier
 from faultreel.datasets.audit.truth_checks import oracle_problems, truth_problems
-from faultreel.datasets.audit.workdir import Workdir
 from faultreel.errors import BadInput
 from faultreel.grading.grader import Json
 from faultreel.grading.truth import TRUTH_FILE, read_truth
+from faultreel.tasks.chain.evidence.files import TaskFiles
+from faultreel.tasks.render import WORKDIR
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Audit:
 def audit_dataset(folder: Path, containers: bool = False) -> Audit:
     audits, attempts = {}, []
     for task in _find_tasks(folder):
-        truth, workdir = read_truth(task), Workdir(task)
+        truth, workdir = read_truth(task), TaskFiles(task / WORKDIR)
         tried = attempt(workdir, truth)
         problems = {
             "oracle": list(oracle_problems(task, truth)),

@@ -3,13 +3,13 @@
 from itertools import pairwise
 
 from faultreel.datasets.audit.guesses import answer
-from faultreel.datasets.audit.workdir import Workdir
 from faultreel.grading.grader import Json
+from faultreel.tasks.chain.evidence.files import TaskFiles
 
 BLAME_THE_PAGER = "loudest-service"
 
 
-def baseline_answers(workdir: Workdir) -> dict[str, Json]:
+def baseline_answers(workdir: TaskFiles) -> dict[str, Json]:
     pager, service_map = workdir.pager, workdir.map
     store = [*service_map.stores_of(pager), *service_map.callees_of(pager), pager][0]
     walk = _deepest_walk(workdir)
@@ -22,7 +22,7 @@ def baseline_answers(workdir: Workdir) -> dict[str, Json]:
     }
 
 
-def _deepest_walk(workdir: Workdir) -> list[str]:
+def _deepest_walk(workdir: TaskFiles) -> list[str]:
     """The first of the longest breadth-first paths from the pager, then on to its last service's first store."""
     paths, seen = [[workdir.pager]], {workdir.pager}
     for path in paths:

@@ -1,20 +1,17 @@
 """Does a task's workdir show its origin and each required edge? This is the check that export makes."""
 
-import json
-
 from faultreel.analysis.chain import Chain, Edge
-from faultreel.datasets.audit.workdir import Workdir
 from faultreel.grading.grader import Truth
 from faultreel.tasks.chain.evidence.check import missing_evidence
+from faultreel.tasks.chain.evidence.files import TaskFiles
 
 
-def evidence_problems(truth: Truth, workdir: Workdir) -> list[str]:
-    graph = workdir.map.graph
-    spelled = {truth.name(name): name for name in graph}
+def evidence_problems(truth: Truth, workdir: TaskFiles) -> list[str]:
+    spelled = {truth.name(name): name for name in workdir.map.entities}
 
     def edge(cause: str, effect: str) -> Edge:
         # A truth file doesn't give an edge's kind. Only a shared resource can harm what the map doesn't join it to.
-        if graph.has_edge(cause, effect) and not graph.has_edge(effect, cause):
+        if (cause, effect) in workdir.map.uses and (effect, cause) not in workdir.map.uses:
             is_queue = workdir.map.services.get(effect, {}).get("kind") == "queue"
             return Edge(cause=cause, effect=effect, kind="backlog" if is_queue else "load")
         is_service = workdir.map.services.get(cause, {}).get("kind", "service") == "service"
@@ -27,18 +24,4 @@ def evidence_problems(truth: Truth, workdir: Workdir) -> list[str]:
     ]
     # Not validated, since a chain that is broken is the truth check's to report.
     chain = Chain.model_construct(origin=spelled.get(truth.origin, truth.origin), edges=edges)
-    return missing_evidence(_in_our_dialect(workdir), chain)
-
-
-def _in_our_dialect(workdir: Workdir) -> dict[str, bytes]:
-    """BlastRadiusBench's tasks write the map in several forms, and name no service in an event."""
-    graph = workdir.map.graph
-    rewritten = {
-        "service_map.json": {
-            "services": [{"name": name} for name in graph],
-            "edges": [{"from": user, "to": used} for user, used in graph.edges],
-        },
-        "events.json": {"events": [event.fields | {"service": event.entity} for event in workdir.events]},
-    }
-    texts = workdir.texts | {name: json.dumps(document) for name, document in rewritten.items()}
-    return {name: text.encode() for name, text in texts.items()}
+    return missing_evidence(workdir, chain)

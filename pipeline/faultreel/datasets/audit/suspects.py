@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 
 from faultreel.datasets.audit.symptoms import ERRORS, LATENCY, ONSET_SLACK_S, Call, Jump, Symptoms
-from faultreel.datasets.audit.workdir import Row
+from faultreel.tasks.chain.evidence.files import Row
 
 Ranking = tuple[str, list[str]]  # a script's name, and its suspects, best first
 

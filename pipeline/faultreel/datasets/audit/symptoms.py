@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from faultreel.datasets.audit.workdir import Row, Workdir
+from faultreel.tasks.chain.evidence.files import Row, TaskFiles
 
 ERRORS = re.compile(r"err|fail|5xx|timeout")
 LATENCY = re.compile(r"latency|duration|p\d\d|lag")
@@ -46,11 +46,12 @@ class Call(NamedTuple):
 
 
 class Symptoms:
-    def __init__(self, workdir: Workdir) -> None:
+    def __init__(self, workdir: TaskFiles) -> None:
         self.workdir = workdir
-        self.graph = workdir.map.graph
         self.pager = workdir.map.spell(workdir.pager)
-        self.graph.add_node(self.pager)
+        self.graph: nx.DiGraph[str] = nx.DiGraph()
+        self.graph.add_nodes_from([*workdir.map.entities, self.pager])
+        self.graph.add_edges_from(workdir.map.uses)
         self.depth: dict[str, int] = dict(nx.single_source_shortest_path_length(self.graph, self.pager))
         jumps = (_jump(*key, points, workdir.baseline_end) for key, points in workdir.series.items())
         self.jumps = [jump for jump in jumps if jump]
@@ -61,7 +62,7 @@ class Symptoms:
         self.calls = [call for calls in traces for call in calls]
         self.late_calls = [call for call in self.calls if call.span.time >= self.onset - ONSET_SLACK_S] or self.calls
         usual = self.usual(lambda call: call.span.fields["duration_ms"])
-        pages_on_errors = ERRORS.search(workdir.texts["alert.json"].lower())
+        pages_on_errors = ERRORS.search(workdir.alert_text.lower())
 
         def slow(call: Call) -> bool:
             return bool(call.span.fields["duration_ms"] > 2 * usual[call.operation] + 25)
@@ -107,7 +108,7 @@ def _jump(entity: str, metric: str, points: list[tuple[float, float]], baseline_
     return Jump(entity, metric, points[start][0], rise, high / low, abs(rise) / (spread + floor))
 
 
-def _calls(spans: dict[str, Row], workdir: Workdir) -> Iterator[Call]:
+def _calls(spans: dict[str, Row], workdir: TaskFiles) -> Iterator[Call]:
     children: dict[str, list[Row]] = {span_id: [] for span_id in spans}
     level: list[Row] = []
     for span in spans.values():
@@ -123,8 +124,8 @@ def _calls(spans: dict[str, Row], workdir: Workdir) -> Iterator[Call]:
         depth += 1
 
 
-def _peer(span: Row, workdir: Workdir) -> str:
+def _peer(span: Row, workdir: TaskFiles) -> str:
     attributes = span.fields.get("attributes") or {}
     keys = ("peer.service", "peer", "server.address", "net.peer.name", "db.name")
     named = (workdir.map.spell(str(attributes[key])) for key in keys if key in attributes)
-    return next((name for name in named if name in workdir.map.graph), span.entity)
+    return next((name for name in named if name in workdir.map.entities), span.entity)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from faultreel.datasets.audit.workdir import Row, Workdir
+from faultreel.tasks.chain.evidence.files import Row, TaskFiles
 
 # Times are cut to the millisecond, and the clocks of two machines differ.
 CLOCK_TOLERANCE_S = 0.05
@@ -12,13 +12,13 @@ CLOCK_TOLERANCE_S = 0.05
 Check = tuple[str, list[bool]]  # what is wrong, and for each thing checked whether it is
 
 
-def telemetry_problems(workdir: Workdir) -> Iterator[str]:
+def telemetry_problems(workdir: TaskFiles) -> Iterator[str]:
     for problem, wrong in (*_ids(workdir), *_counts(workdir), *_times(workdir)):
         if any(wrong):
             yield f"{sum(wrong)} of {len(wrong)} {problem}"
 
 
-def _ids(workdir: Workdir) -> Iterator[Check]:
+def _ids(workdir: TaskFiles) -> Iterator[Check]:
     cited = [trace_id for row in workdir.logs if (trace_id := row.fields.get("trace_id"))]
     yield "trace ids in logs are not in traces.json", [trace_id not in workdir.traces for trace_id in cited]
     whole = [spans for trace_id, spans in workdir.traces.items() if trace_id not in workdir.cut_traces]
@@ -26,10 +26,10 @@ def _ids(workdir: Workdir) -> Iterator[Check]:
     shipped = [row.text for row in workdir.deploys if row.fields["commit_sha"]]
     yield "deploys name a commit that is not in commits.json", [not workdir.commit(sha) for sha in shipped]
     names = {row.entity for row in (*workdir.logs, *workdir.spans, *workdir.patterns)} | {workdir.pager}
-    yield "entities are not in the service map", [workdir.map.spell(name) not in workdir.map.graph for name in names]
+    yield "entities are not in the service map", [workdir.map.spell(name) not in workdir.map.entities for name in names]
 
 
-def _counts(workdir: Workdir) -> Iterator[Check]:
+def _counts(workdir: TaskFiles) -> Iterator[Check]:
     patterns = [row.fields for row in workdir.patterns]
     yield "patterns grew by more than their count", [fields["growth"] > fields["count"] for fields in patterns]
     start = workdir.windows["patterns"][0]
@@ -44,7 +44,7 @@ def _counts(workdir: Workdir) -> Iterator[Check]:
     yield "error rates are outside 0 to 100", [not 0 <= share <= 100 for share in shares]
 
 
-def _times(workdir: Workdir) -> Iterator[Check]:
+def _times(workdir: TaskFiles) -> Iterator[Check]:
     for name in ("logs", "metrics"):
         yield f"rows of {name} are out of time order", [a.time > b.time for a, b in pairwise(getattr(workdir, name))]
     for name, rows in (("events", workdir.events), ("deploys", workdir.deploys), ("changes", workdir.flags)):

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import networkx as nx
 
-from faultreel.datasets.audit.workdir import Workdir
 from faultreel.grading.grader import Json, Truth, grade
+from faultreel.tasks.chain.evidence.files import TaskFiles
 
 
-def truth_problems(truth: Truth, workdir: Workdir) -> Iterator[str]:
+def truth_problems(truth: Truth, workdir: TaskFiles) -> Iterator[str]:
     chain = nx.DiGraph(truth.edges | truth.optional_edges)
     chain.add_node(truth.origin)
-    on_map = truth.names(list(workdir.map.graph)) | truth.names(list(workdir.map.services))
+    on_map = truth.names(workdir.map.entities) | truth.names(list(workdir.map.services))
     on_map |= {truth.origin} if truth.origins & on_map else set()
     offenders: dict[str, Set[object]] = {
         "both an origin and a victim": (truth.origins | {truth.trigger}) & truth.victims,

@@ -19,6 +19,7 @@ from faultreel.history.plan import build_history
 from faultreel.history.repository import Repository
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import HISTORY, Run
+from faultreel.redaction.scrubbed import ScrubbedRun
 from faultreel.run.recorder import SETTLE_SECONDS, RunOptions, new_live_run
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep_before_run
 from faultreel.runtimes.registry import runtime_class
@@ -109,7 +110,7 @@ class LiveSource:
         second = int(time.time() - _EXPORT_LAG)
         return Tape(self._build(since=second - _KEPT_SECONDS), second, self._layout, self._baseline).frame(second)
 
-    def _build(self, since: int) -> Run:
+    def _build(self, since: int) -> ScrubbedRun:
         """Tables of the latest part of the spool, so that a step costs the same however long the run has gone on."""
         folder, now = self._scratch / "tables", time.time()
         shutil.rmtree(folder, ignore_errors=True)
@@ -122,4 +123,4 @@ class LiveSource:
                     table, [row for row in rows if table in _KEPT_WHOLE or row["time_ns"] >= since * SECOND]
                 )
             builder.finish()
-        return Run(folder, self._live.info.model_copy(update={"phases": dict(self._live.info.phases)}))
+        return ScrubbedRun.of(Run(folder, self._live.info), self._layout.scrubber)

@@ -9,14 +9,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from faultreel.recording.schemas import SECOND
-from faultreel.recording.store import Run
+from faultreel.redaction.scrubbed import ScrubbedRow, ScrubbedRun
 from faultreel.telemetry.levels import levels
 from faultreel.telemetry.series import traffic_series
 
 Row = dict[str, Any]
 _SPAN_COLUMNS = ["end_ns", "start_ns", "service", "peer", "name", "error", "status_message", "trace_no", "parent_row"]
 _OWNERS = {"spans": ("service", "peer"), "logs": ("service",)}
-_COLUMNS = {"logs": ["time_ns", "service", "severity", "body"]}
+_COLUMNS = {"spans": _SPAN_COLUMNS, "logs": ["time_ns", "service"]}
 
 
 class Traffic(NamedTuple):
@@ -46,7 +46,7 @@ def as_rows(records: NDArray[np.void]) -> list[Row]:
 
 
 class Tables:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: ScrubbedRun) -> None:
         self.run = run
         self._series = traffic_series(run)
         self.timeline = cache(self._timeline)
@@ -64,6 +64,11 @@ class Tables:
     def ready(self) -> Timeline:
         """Each entity's number of ready instances."""
         return self._having("metrics", ("name",), "instances.ready")
+
+    @cached_property
+    def log_lines(self) -> list[ScrubbedRow]:
+        """By row."""
+        return self.run.rows("logs", columns=["severity", "body"])
 
     @cached_property
     def _served(self) -> Timeline:
@@ -91,10 +96,9 @@ class Tables:
     def _read(self, table: str) -> pa.Table:
         if table == "metrics":
             return pa.Table.from_pandas(levels(self.run), preserve_index=False)
-        if table == "spans":
-            spans = self.run.arrow("spans", _SPAN_COLUMNS).rename_columns({"end_ns": "time_ns"})
-            return spans.append_column("row", pa.array(np.arange(spans.num_rows, dtype=np.int32)))
-        return self.run.arrow(table, _COLUMNS.get(table))
+        rows = self.run.arrow(table, _COLUMNS.get(table))
+        rows = rows.rename_columns({"end_ns": "time_ns"}) if table == "spans" else rows
+        return rows.append_column("row", pa.array(np.arange(rows.num_rows, dtype=np.int32)))
 
 
 def _records(table: pa.Table) -> NDArray[np.void]:

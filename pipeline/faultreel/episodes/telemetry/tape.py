@@ -14,7 +14,7 @@ from faultreel.episodes.telemetry.health import entity_health, status, system_he
 from faultreel.episodes.telemetry.tables import Row, Tables, Traffic, as_rows
 from faultreel.recording.manifest import RunInfo, Window
 from faultreel.recording.schemas import SECOND
-from faultreel.recording.store import Run
+from faultreel.redaction.scrubbed import ScrubbedRun
 from faultreel.telemetry.alerts import Alert, Readings, readings
 
 RECENT_SECONDS = 5
@@ -35,12 +35,12 @@ class Firing(NamedTuple):
 class Tape:
     """Shared by every episode that plays the run, so nothing in it depends on a seed."""
 
-    def __init__(self, run: Run, last: int, layout: Layout, baseline: Baseline) -> None:
+    def __init__(self, run: ScrubbedRun, last: int, layout: Layout, baseline: Baseline) -> None:
         """`last` is the second of the epoch at which it ends."""
         self.last, self.layout, self.baseline = last, layout, baseline
         self.tables = baseline.tables if baseline.tables.run is run else Tables(run)
         start = run.info.extent.start_ns
-        whole = replace(run, info=RunInfo(phases={"all": Window(start_ns=start, end_ns=last * SECOND)}))
+        whole = replace(run.source, info=RunInfo(phases={"all": Window(start_ns=start, end_ns=last * SECOND)}))
         self.paging = [readings(whole, rule, "all") for rule in layout.paging]
         self.warnings = [readings(whole, rule, "all") for rule in layout.warnings]
         self.frame = cache(self._frame)

@@ -14,9 +14,12 @@ _TRACE_SECONDS, _TRACE_LINES = 20, 30
 
 
 def logs(frame: Frame, entity: str, count: int) -> list[Text]:
-    layout, rows = frame.layout, frame.latest("logs", entity)[-count:].tolist()
-    lines = [f"{frame.age(at)} {text}" for at, _, severity, body in rows if (text := layout.log_text(severity, body))]
-    return lines or [f"{layout.shown(entity)} has logged nothing."]
+    shown, logged = frame.layout.shown, frame.tape.tables.log_lines
+    lines = [
+        f"{frame.age(at)} {logged[row]['severity']:<5} {shown(logged[row]['body'])}"
+        for at, _, row in frame.latest("logs", entity)[-count:].tolist()
+    ]
+    return lines or [f"{shown(entity)} has logged nothing."]
 
 
 def metrics(frame: Frame, entity: str, _count: int) -> list[Text]:
@@ -29,9 +32,8 @@ def metrics(frame: Frame, entity: str, _count: int) -> list[Text]:
     ]
     layout, points = frame.layout, frame.latest("metrics", entity, RECENT_SECONDS).tolist()
     for name, (unit, value) in sorted({name: (unit, value) for _, _, name, unit, value in points}.items()):
-        if not layout.scrubber.rules.metrics.search(name):
-            was = frame.tape.baseline.metrics.get((entity, name))
-            lines.append(f"{layout.shown(name)}: {_amount(value, unit)} ({_amount(was, unit)})")
+        was = frame.tape.baseline.metrics.get((entity, name))
+        lines.append(f"{layout.shown(name)}: {_amount(value, unit)} ({_amount(was, unit)})")
     return lines
 
 
@@ -46,11 +48,10 @@ def processes(frame: Frame, entity: str, _count: int) -> list[Text]:
 
 
 def network(frame: Frame, entity: str, _count: int) -> list[Text]:
-    scrubber, shown = frame.layout.scrubber, frame.layout.shown
+    shown = frame.layout.shown
     groups = Counter(
         (row["pid"], row["state"], row["peer"] or (row["remote"] or row["local"]).rpartition(":")[0])
         for row in frame.snapshot("connections", entity)
-        if scrubber.shows(row["peer"])
     )
     lines = [
         f"pid {marked_pid(pid)}  {count} {state}  {shown(other_end)}"
@@ -82,23 +83,21 @@ def graph(frame: Frame, _entity: str, _count: int) -> list[Text]:
 
 
 def events(frame: Frame, entity: str, count: int) -> list[Text]:
-    scrubber, shown = frame.layout.scrubber, frame.layout.shown
+    shown = frame.layout.shown
     lines = [
         f"{frame.age(row['time_ns'])} {shown(row['entity'])} {row['type']} {row['reason']}: {shown(row['message'])}"
         for row in as_rows(frame.latest("events", entity)[-count:])
-        if scrubber.shows(row["entity"])
     ]
     return lines or ["There are no events."]
 
 
 def changes(frame: Frame, entity: str, count: int) -> list[Text]:
-    scrubber, shown, lines = frame.layout.scrubber, frame.layout.shown, []
+    shown, commits, lines = frame.layout.shown, frame.layout.commits, []
     for row in as_rows(frame.latest("changes", entity)[-count:]):
-        if scrubber.shows(row["entity"]) and not (row["kind"] == "flag" and scrubber.rules.hides_flag_changes):
-            subject = frame.layout.subjects.get(row["commit"], "the first release")
-            what = subject if row["commit"] else f"{row['key']} from {row['old']} to {row['new']}"
-            verb = {"deploy": "deployed", "rollback": "rolled back to"}.get(row["kind"], "set")
-            lines.append(f"{frame.age(row['time_ns'])} {shown(row['entity'])} {verb}: {shown(what)}")
+        message = commits[row["commit"]]["message"] if row["commit"] in commits else "the first release"
+        what = message.partition("\n")[0] if row["commit"] else f"{row['key']} from {row['old']} to {row['new']}"
+        verb = {"deploy": "deployed", "rollback": "rolled back to"}.get(row["kind"], "set")
+        lines.append(f"{frame.age(row['time_ns'])} {shown(row['entity'])} {verb}: {shown(what)}")
     return lines or ["There are no changes."]
 
 
@@ -126,14 +125,13 @@ def _tree(frame: Frame, spans: list[Row]) -> Text:
 
 
 def _span_lines(frame: Frame, children: dict[int, list[Row]], parent: int, depth: int) -> Iterator[Text]:
-    scrubber, shown = frame.layout.scrubber, frame.layout.shown
+    shown = frame.layout.shown
     for row in children[parent] if depth < _TRACE_LINES else ():
-        if scrubber.shows(row["service"]) and scrubber.shows(row["peer"]) and not scrubber.hides_span(row["name"]):
-            who = f"{shown(row['service'])} -> {shown(row['peer'])}" if row["peer"] else shown(row["service"])
-            failure = f" ERROR {shown(row['status_message'])}" if row["error"] else ""
-            milliseconds = (row["time_ns"] - row["start_ns"]) / MILLISECOND
-            yield f"{'  ' * depth}{who}: {shown(row['name'])} {milliseconds:.0f} ms{failure}"
-            yield from _span_lines(frame, children, row["row"], depth + 1)
+        who = f"{shown(row['service'])} -> {shown(row['peer'])}" if row["peer"] else shown(row["service"])
+        failure = f" ERROR {shown(row['status_message'])}" if row["error"] else ""
+        milliseconds = (row["time_ns"] - row["start_ns"]) / MILLISECOND
+        yield f"{'  ' * depth}{who}: {shown(row['name'])} {milliseconds:.0f} ms{failure}"
+        yield from _span_lines(frame, children, row["row"], depth + 1)
 
 
 def _section(frame: Frame, title: str, entities: Iterable[str]) -> list[Text]:

@@ -15,7 +15,7 @@ def alert_file(alert: Alert | None, traffic: pd.DataFrame, window: TaskWindow, s
         {
             "alert_id": f"PD-{1000 + seed % 9000}",
             "monitor": text(alert.rule.name) if alert else "ReportedByHand",
-            "service": scrubber.name(alert.entity if alert else _front_door(traffic)),
+            "service": scrubber.name(alert.entity) if alert else _front_door(traffic),
             "metric": text(alert.metric) if alert else "none",
             "threshold": alert.threshold if alert else "none",
             "observed_value": alert.observed_value if alert else "none",

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from faultreel.redaction.scrubber import Scrubber
 from faultreel.tasks.layout import Record
 
 _PLUMBING = re.compile(
@@ -17,7 +16,7 @@ _STATUS_KEYS = ("http.status_code", "http.response.status_code")
 _MOST = 6
 
 
-def shown_attributes(attributes: Mapping[str, str], scrubber: Scrubber, failed: bool, everything: bool) -> Record:
+def shown_attributes(attributes: Mapping[str, str], failed: bool, everything: bool) -> Record:
     """Status codes take BlastRadiusBench's key. Short of `everything`, a row keeps the few that its name can't tell."""
     shown: Record = {}
     for key, value in attributes.items():
@@ -25,8 +24,8 @@ def shown_attributes(attributes: Mapping[str, str], scrubber: Scrubber, failed: 
             continue
         if key in _STATUS_KEYS and re.fullmatch(r"[0-9]{1,3}", value):
             shown[_STATUS_KEYS[0]] = int(value)
-        elif scrubbed := scrubber.attribute(key, value or ""):
-            shown[scrubbed[0]] = scrubbed[1]
+        else:
+            shown[key] = value
     return shown
 
 

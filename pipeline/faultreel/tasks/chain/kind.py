@@ -6,6 +6,7 @@ from importlib import resources
 from faultreel.analysis.chain import Chain
 from faultreel.analysis.label import Label
 from faultreel.tasks.chain.evidence.check import missing_evidence
+from faultreel.tasks.chain.evidence.files import TaskFiles
 from faultreel.tasks.chain.truth import ground_truth, oracle_answer, renamed
 from faultreel.tasks.chain.workdir import Workdir, workdir_of
 from faultreel.tasks.kind import TaskKind
@@ -34,7 +35,7 @@ class ChainTask(TaskKind):
     def truth(self, name: str, label: Label, files: Files) -> Record:
         # A flag or a fault from outside has no commit, and one that the task doesn't list can't be asked for.
         culprit = label.culprit if label.culprit and label.culprit.encode() in files["context/commits.json"] else None
-        return ground_truth(name, self._chain(label), culprit, map(self._workdir.scrubber.text, label.keywords), files)
+        return ground_truth(name, self._chain(label), culprit, map(self.scrubbed.scrubber.text, label.keywords), files)
 
     @staticmethod
     def grade(truth: Record) -> Files:
@@ -54,7 +55,7 @@ class ChainTask(TaskKind):
 
     def _chain(self, label: Label) -> Chain:
         assert label.chain, "a label without one makes no task"
-        return renamed(label.chain, self._workdir.scrubber)
+        return renamed(label.chain, self.scrubbed.scrubber)
 
     def _advice(self, chain: Chain) -> str:
         """Only a size that was rendered and checked is suggested."""
@@ -68,4 +69,4 @@ class ChainTask(TaskKind):
 def _gaps(files: Files, chain: Chain, budget: int | None) -> list[str]:
     if budget is not None and size_of(files) > budget:
         return [f"the alert and the service map leave no room in {budget:,} bytes"]
-    return missing_evidence(files, chain)
+    return missing_evidence(TaskFiles(files), chain)

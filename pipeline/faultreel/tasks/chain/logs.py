@@ -10,25 +10,20 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from faultreel.recording.store import Run
-from faultreel.redaction.scrubber import Scrubber
+from faultreel.redaction.masking import generalise
+from faultreel.redaction.scrubbed import ScrubbedRun
 from faultreel.tasks.chain.attributes import shown_attributes
-from faultreel.tasks.chain.masking import generalise, mask
 from faultreel.tasks.layout import Record, document, fit, in_time_order, line
 from faultreel.tasks.window import TaskWindow, period, stamp
 from faultreel.templating import clip, render
 
 _NEGATIVE = ("WARN", "ERROR")
-_MOST_SHAPES = 20_000  # distinct masked lines; the rarest beyond these are in no pattern
 _LEAST_LINE_BYTES = 100
 
 
 class Logs:
-    def __init__(self, run: Run, window: TaskWindow, scrubber: Scrubber, seed: int) -> None:
-        self._run = run
-        self._window = window
-        self._scrubber = scrubber
-        self._seed = seed
+    def __init__(self, run: ScrubbedRun, window: TaskWindow, seed: int) -> None:
+        self._run, self._window, self._seed = run, window, seed
 
     def patterns(self, allowance: float) -> bytes:
         """The patterns that changed most, taking turns between services. Counts are of all lines, not the sample."""
@@ -56,34 +51,27 @@ class Logs:
         rows = lines.sort_values(["turn", "rank"], kind="stable").index[:most].tolist()
 
         columns = ["time_ns", "service", "severity", "body", "trace_id", "attributes"]
-        read = dict(zip(sorted(rows), self._run.take("logs", rows, columns).to_pylist(), strict=True))
+        read = dict(zip(sorted(rows), self._run.rows("logs", rows, columns), strict=True))
         kept = fit((self._line(read[row], trace_ids, allowance == math.inf) for row in rows), allowance)
         return render("task/workdir/logs.ndjson.j2", lines=in_time_order(kept)).encode()
 
     def _line(self, row: Record, trace_ids: Collection[str], everything: bool) -> Record:
-        failed = row["severity"] in _NEGATIVE
-        attributes = shown_attributes(dict(row["attributes"]), self._scrubber, failed, everything)
+        attributes = shown_attributes(row["attributes"], row["severity"] in _NEGATIVE, everything)
         return {
             "timestamp": stamp(row["time_ns"]),
-            "service": self._scrubber.name(row["service"]),
+            "service": row["service"],
             "severity_text": row["severity"],
-            "msg": self._scrubber.text(row["body"], 4000 if everything else 400),
+            "msg": row["body"] if everything else clip(row["body"], 400),
             "trace_id": row["trace_id"] if row["trace_id"] in trace_ids else None,
             **({"attributes": attributes} if attributes else {}),
         }
 
     @cached_property
     def _lines(self) -> pd.DataFrame:
-        """Each line that a task may show, by its row: time, service, severity, signature and pattern number."""
-        lines = self._run.frame("logs", ["time_ns", "service", "severity", "scope"], categorical=True)
-        signatures = self._signatures()
-        hidden_scopes = [scope for scope in lines["scope"].cat.categories if self._scrubber.rules.logs.search(scope)]
-        lines = lines.assign(signature=signatures, during=lines["time_ns"] >= self._window.split)[
-            lines["time_ns"].between(self._window.start, self._window.end, inclusive="left")
-            & lines["service"].isin(self._scrubber.rules.entities)
-            & ~lines["scope"].isin(hidden_scopes)
-            & pd.notna(signatures)
-        ]
+        """Each line of the window, by its row: time, service, severity, signature and pattern number."""
+        lines, window = self._run.frame("logs", ["time_ns", "service", "severity"], categorical=True), self._window
+        lines = lines.assign(signature=self._run.signatures("logs", "body"), during=lines["time_ns"] >= window.split)
+        lines = lines[lines["time_ns"].between(window.start, window.end, inclusive="left")]
         shapes = lines.groupby(["service", "severity", "signature"], observed=True)
         keys = shapes.size().index.to_frame(index=False).astype(str)
         keys["signature"] = generalise((keys["service"] + keys["severity"]).tolist(), keys["signature"].tolist())
@@ -92,19 +80,6 @@ class Logs:
             pattern=keys.groupby(list(keys)).ngroup().to_numpy()[shape],
             signature=pd.Categorical(keys["signature"]).take(shape),
         )
-
-    def _signatures(self) -> "pd.Categorical[str]":
-        """Each line's signature, or none if it is hidden. One example of each masked line is scrubbed for all."""
-        bodies = self._run.arrow("logs", ["body"])["body"].cast(pa.large_string()).combine_chunks().dictionary_encode()
-        shape_of_body = np.asarray(mask(bodies.dictionary).dictionary_encode().indices)
-        shape = shape_of_body[np.asarray(bodies.indices)]
-        common = np.argsort(-np.bincount(shape), kind="stable")[:_MOST_SHAPES]
-        examples = bodies.dictionary.take(np.unique(shape_of_body, return_index=True)[1][common]).to_pylist()
-        scrubbed = [None if self._scrubber.rules.logs.search(text) else self._scrubber.text(text) for text in examples]
-        masked = pd.Categorical(mask(pa.array(scrubbed, pa.string())).to_pandas())
-        codes = np.full(shape.max(initial=0) + 1, -1)
-        codes[common] = masked.codes
-        return pd.Categorical.from_codes(codes[shape], masked.categories)
 
     @cached_property
     def _patterns(self) -> pd.DataFrame:
@@ -122,8 +97,9 @@ class Logs:
         expected = (before * (window.end - window.split) / max(window.split - window.start, 1)).round()
         change = patterns["count"] - expected
         surprise = change.abs() / np.sqrt(expected + 1) + 3 * patterns["severity"].isin(_NEGATIVE)
-        service = patterns["service"].astype(str).map(self._scrubber.name)
-        patterns = patterns.assign(service=service, before=before, change=change, dull=-surprise)
+        patterns = patterns.assign(
+            service=patterns["service"].astype(str), before=before, change=change, dull=-surprise
+        )
         patterns = patterns.sort_values("dull", kind="stable")
         turn = patterns.groupby("service").cumcount()
         return patterns.assign(turn=turn).sort_values("turn", kind="stable")

@@ -11,7 +11,6 @@ import pandas as pd
 
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Run
-from faultreel.redaction.scrubber import Scrubber
 from faultreel.tasks.window import TaskWindow, stamp
 from faultreel.telemetry.levels import levels
 from faultreel.telemetry.series import traffic_series
@@ -29,12 +28,9 @@ _ROW_BYTES = len("2000-01-01T00:00:00Z,,,12.3\n")
 
 
 class Metrics:
-    def __init__(
-        self, run: Run, entities: dict[str, Entity], traffic: pd.DataFrame, window: TaskWindow, scrubber: Scrubber
-    ) -> None:
+    def __init__(self, run: Run, entities: dict[str, Entity], traffic: pd.DataFrame, window: TaskWindow) -> None:
         self._window = window
         self._series = traffic_series(run)
-        self._scrubber = scrubber
         self._seconds = _recorded_seconds(traffic["time_ns"], window)
         self._group = {name: f"{entity.kind}/{entity.engine}" for name, entity in entities.items()}
         served = traffic[traffic["side"] == "server"]
@@ -48,26 +44,22 @@ class Metrics:
         steps = max(round(math.sqrt(allowance) / 40), 2) if allowance < math.inf else _MOST_STEPS
         table = self._table(self._starts(min(steps, _MOST_STEPS)))
         if table.empty:
-            return _csv(table.assign(service=""))
-        table["service"] = table["entity"].map(self._scrubber.name)
-        table["bytes"] = table["service"].map(len) + table["metric"].map(len) + _ROW_BYTES
+            return _csv(table)
+        table["bytes"] = table["entity"].map(len) + table["metric"].map(len) + _ROW_BYTES
         table["priority"] = self._priorities(table)
         metrics = table.groupby(["group", "metric"]).agg({"priority": "max", "bytes": "sum"})
         metrics = metrics.sort_values("priority", ascending=False, kind="stable")
         turn = metrics.groupby("group").cumcount()
         fits = metrics["bytes"].groupby(turn).sum().cumsum() + len(_csv(table[:0])) <= allowance
         shown = table.set_index(["group", "metric"]).index.isin(metrics.index[turn < fits.sum()])
-        return _csv(table[shown].sort_values(["start", "service", "metric"]))
+        return _csv(table[shown].sort_values(["start", "entity", "metric"]))
 
     def _shared_levels(self, points: pd.DataFrame) -> pd.DataFrame:
         """The metrics that all entities of a group report, named with their unit."""
         points = points[points["entity"].isin(self._group) & (points["time_ns"] < self._window.end)]
-        shown = {
-            (name, unit): _named(self._scrubber.text(name, 80), name, unit)
-            for name, unit in points[["name", "unit"]].drop_duplicates().itertuples(index=False)
-            if not (self._scrubber.rules.metrics.search(name) or _REDUNDANT.match(name))
-        }
-        names = pd.DataFrame([(*key, *to) for key, to in shown.items()], columns=["name", "unit", "metric", "scale"])
+        reported = points[["name", "unit"]].drop_duplicates().itertuples(index=False)
+        shown = [(name, unit, *_named(name, unit)) for name, unit in reported if not _REDUNDANT.match(name)]
+        names = pd.DataFrame(shown, columns=["name", "unit", "metric", "scale"])
         points = points.merge(names.astype({"name": "str", "unit": "str", "metric": "str", "scale": float}))
         group = points["entity"].map(self._group)
         members = group.map(pd.Series(self._group).value_counts())
@@ -136,12 +128,12 @@ def _recorded_seconds(times: "pd.Series[int]", window: TaskWindow) -> np.ndarray
     return np.concatenate([np.arange(stretch[0], stretch[-1] + 1) for stretch in stretches])
 
 
-def _named(scrubbed: str, name: str, unit: str) -> tuple[str, float]:
+def _named(name: str, unit: str) -> tuple[str, float]:
     if name in _SHARES:
         return _SHARES[name], 100.0
     base, per, _ = unit.partition("/")
     suffix, scale = _UNITS.get(base, ("", 1.0))
-    words = re.sub(r"[^a-z0-9]+", "_", scrubbed.lower()).strip("_")
+    words = re.sub(r"[^a-z0-9]+", "_", name[:80].lower()).strip("_")
     return words.removesuffix(suffix) + suffix + ("_per_s" if per else ""), scale
 
 
@@ -153,6 +145,6 @@ def _csv(table: pd.DataFrame) -> bytes:
     )
     rows = io.StringIO()
     csv.writer(rows, lineterminator="\n").writerows(
-        zip(table["start"].map(stamps), table["service"], table["metric"], values, strict=True)
+        zip(table["start"].map(stamps), table["entity"], table["metric"], values, strict=True)
     )
     return render("task/workdir/metrics.csv.j2", rows=rows.getvalue()).encode()

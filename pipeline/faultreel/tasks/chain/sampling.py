@@ -5,23 +5,19 @@ counterparts next. Traces are then picked one by one, each for what it adds to t
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from faultreel.recording.schemas import MILLISECOND, MISSING, ROOT
-from faultreel.recording.store import Run
-from faultreel.redaction.scrubber import Scrubber
-from faultreel.tasks.chain.masking import mask
+from faultreel.redaction.scrubbed import ScrubbedRun
 from faultreel.tasks.window import TaskWindow
+from faultreel.telemetry.arrays import Floats, Ints, Mask, combined_key, group_count
+from faultreel.telemetry.comparison import OK, outcomes
+from faultreel.telemetry.thresholds import STRONG_LAG_MS
 
-Ints = NDArray[np.integer]
-Floats = NDArray[np.floating]
-Flags = NDArray[np.bool_]
-
-OK, SLOW, STALLED, FAILED = range(4)
 _WEIGHT = np.array([0.3, 0.05, 0.4, 0.8])  # of a stratum, by its outcome
 _WEIGHT_OF_GROWTH = np.array([0.0, 3.0, 8.0, 8.0])
 _CANDIDATES_PER_STRATUM = 100
@@ -29,8 +25,6 @@ _MOST_CANDIDATES = 6000
 _MOST_PICKED = 300  # the strata are covered by then, and further traces come in seeded order
 _MOMENTS = 20
 _CROWDING = 0.7  # each pick makes its moment worth less, or one hiccup of the machine would fill the sample
-_USUAL_MS = 50.0  # of an operation that the baseline doesn't have
-_LATE_MS = 1000.0
 
 
 @dataclass(frozen=True)
@@ -46,28 +40,26 @@ class TraceOrder:
         return np.flatnonzero(np.isin(self.trace_of_row, self.traces[first:last]))
 
 
-def order_traces(run: Run, window: TaskWindow, scrubber: Scrubber, seed: int) -> TraceOrder:
-    def column(name: str) -> NDArray[np.generic]:
+def order_traces(run: ScrubbedRun, window: TaskWindow, seed: int) -> TraceOrder:
+    def column(name: str) -> NDArray[Any]:
         return np.asarray(run.arrow("spans", [name])[name])
 
-    trace, parent, link = (column(name).astype(np.int32) for name in ("trace_no", "parent_row", "link_row"))
-    start, end = (column(name).astype(np.int64, copy=False) for name in ("start_ns", "end_ns"))
-    operation, service_of, hidden = _operations(run, parent == ROOT, scrubber)
+    trace, parent, link, start, end = map(column, ("trace_no", "parent_row", "link_row", "start_ns", "end_ns"))
+    operation, service_of = _operations(run, parent == ROOT)
 
     # A span that had not ended by the revert is left out, as it would be from a backend at that moment.
     shown = (start < window.end) & (end <= window.revert)
     unfit = (start < window.start) | (shown & (parent >= 0) & ~shown[parent.clip(0)])
     shown &= ~_any_by_trace(trace, unfit)[trace]
-    counted = shown & ~hidden[operation]
-    sizes = np.bincount(trace[counted], minlength=trace.max(initial=0) + 1)
+    sizes = np.bincount(trace[shown], minlength=trace.max(initial=0) + 1)
 
     linked = np.flatnonzero(link >= 0)
     waited = (start[linked] - end[link[linked]]).clip(0) / MILLISECOND
     took = ((end - start) / MILLISECOND).astype(np.float32)
-    took[linked] += np.where(waited > _LATE_MS, waited, 0)
+    took[linked] += np.where(waited > STRONG_LAG_MS, waited, 0)
     during = start >= window.onset
-    outcome = _outcomes(operation, took, column("error").astype(bool), counted & ~during)
-    stratum = (operation * 8 + during * np.int32(4) + outcome)[counted]
+    outcome = outcomes(operation, took, column("error"), shown & ~during)
+    stratum = (operation * 8 + during * np.int32(4) + outcome)[shown]
 
     draw = np.random.default_rng(seed).random(len(sizes))
     # A trace with a missing parent is worth showing only where whole ones can't tell the same.
@@ -76,43 +68,27 @@ def order_traces(run: Run, window: TaskWindow, scrubber: Scrubber, seed: int) ->
     began = np.full(len(sizes), window.end)
     np.minimum.at(began, trace, start)
     moment = (began - window.start) // ((window.end - window.start) // _MOMENTS + 1)
-    picked = _pick(trace[counted], stratum, service_of, draw, cost, moment)
+    picked = _pick(trace[shown], stratum, service_of, draw, cost, moment)
     rest = np.setdiff1d(np.flatnonzero(sizes), picked, assume_unique=True)
     order = np.concatenate([picked, rest[np.argsort(draw[rest] + cut[rest])]])
     waits = dict(zip(linked.tolist(), waited.tolist(), strict=True))
     return TraceOrder(order, sizes[order], np.where(shown, trace, -1), waits)
 
 
-def _any_by_trace(trace: Ints, flagged: Flags) -> Flags:
+def _any_by_trace(trace: Ints, flagged: Mask) -> Mask:
     return np.bincount(trace[flagged], minlength=trace.max(initial=0) + 1) > 0
 
 
-def _operations(run: Run, is_root: Flags, scrubber: Scrubber) -> tuple[Ints, Ints, Flags]:
-    """Each span's operation (root or not, service, peer, masked name); each operation's service; which are hidden."""
-    key, parts = is_root.astype(np.int64), []
-    for column in ("service", "peer", "name"):
-        values = run.arrow("spans", [column], categorical=True)[column].combine_chunks()
-        distinct = (mask(values.dictionary) if column == "name" else values.dictionary).dictionary_encode()
-        key = key * len(distinct.dictionary) + np.asarray(distinct.indices)[np.asarray(values.indices)]
-        parts.append(distinct.dictionary)
-    operation, keys = pd.factorize(key)
-    _, service, peer, name = np.unravel_index(keys, [2, *(max(len(part), 1) for part in parts)])
-
-    def hidden_entity(names: pa.Array) -> Flags:
-        return np.array([not scrubber.shows(entity) for entity in names.to_pylist()], bool)
-
-    hidden_name = np.array([scrubber.hides_span(text) for text in parts[2].to_pylist()], bool)
-    hidden = hidden_entity(parts[0])[service] | hidden_entity(parts[1])[peer] | hidden_name[name]
-    return operation.astype(np.int32), service, hidden
-
-
-def _outcomes(operation: Ints, took_ms: Floats, failed: Flags, baseline: Flags) -> Ints:
-    rows = np.flatnonzero(baseline & ~failed)
-    rows = rows[:: len(rows) // 300_000 + 1]
-    measured = pd.Series(took_ms[rows]).groupby(operation[rows]).quantile(0.9)
-    usual = measured.reindex(range(operation.max(initial=0) + 1), fill_value=_USUAL_MS).to_numpy(np.float32)
-    slow, stalled = took_ms > (2 * usual + 5)[operation], took_ms > (4 * usual + 80)[operation]
-    return np.select([failed, stalled, slow], [np.int8(FAILED), np.int8(STALLED), np.int8(SLOW)], np.int8(OK))
+def _operations(run: ScrubbedRun, is_root: Mask) -> tuple[Ints, Ints]:
+    """Each span's operation (service, peer, masked name, root or not), and each operation's service."""
+    ends = run.frame("spans", ["service", "peer"], categorical=True)
+    service, peer, name = pd.Categorical(ends["service"]), pd.Categorical(ends["peer"]), run.signatures("spans", "name")
+    operation = pd.factorize(combined_key(service.codes, peer.codes, name.codes, is_root))[0].astype(
+        np.int64, copy=False
+    )
+    service_of = np.zeros(group_count(operation), np.int64)
+    service_of[operation] = service.codes
+    return operation, service_of
 
 
 def _weights(counts: Ints, service_of: Ints) -> Floats:

@@ -1,7 +1,6 @@
 """service_map.json: every entity that an answer may name, who calls whom, and where each runs."""
 
 from faultreel.recording.schemas import SECOND
-from faultreel.redaction.scrubber import Scrubber
 from faultreel.tasks.layout import Record, document, line
 from faultreel.tasks.window import TaskWindow, stamp
 from faultreel.telemetry.topology import HOLDS_DATA, Entity
@@ -10,23 +9,22 @@ _DESCRIPTION = "Edges run from caller to callee, as seen in spans. Producers and
 _LOOKUPS = " Callers look names up at the resolver, for which there are no spans."
 
 
-def service_map(entities: dict[str, Entity], window: TaskWindow, scrubber: Scrubber) -> bytes:
-    name = scrubber.name
+def service_map(entities: dict[str, Entity], window: TaskWindow) -> bytes:
     seconds = (window.end - window.start) / SECOND
     edges = [
-        {"from": name(caller), "to": name(callee), "call_rate_rps": _rate(count / seconds)}
+        {"from": caller, "to": callee, "call_rate_rps": _rate(count / seconds)}
         for caller, entity in entities.items()
         for callee, count in entity.calls.items()
     ]
 
-    def described(known_as: str, entity: Entity) -> Record:
+    def described(name: str, entity: Entity) -> Record:
         details = {
-            "engine": scrubber.text(entity.engine),
-            "datastores": sorted(name(callee) for callee in entity.calls if entities[callee].kind in HOLDS_DATA),
-            "node": name(entity.nodes[0]) if entity.nodes else "",
-            "also_on": [name(node) for node in entity.nodes[1:]],
+            "engine": entity.engine,
+            "datastores": sorted(callee for callee in entity.calls if entities[callee].kind in HOLDS_DATA),
+            "node": entity.nodes[0] if entity.nodes else "",
+            "also_on": entity.nodes[1:],
         }
-        return {"name": name(known_as), "kind": entity.kind} | {key: value for key, value in details.items() if value}
+        return {"name": name, "kind": entity.kind} | {key: value for key, value in details.items() if value}
 
     has_resolver = any(entity.kind == "resolver" for entity in entities.values())
     return document(

@@ -2,17 +2,17 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 import numpy as np
 
 from faultreel.recording.schemas import MILLISECOND, MISSING
-from faultreel.recording.store import Run
-from faultreel.redaction.scrubber import Scrubber
+from faultreel.redaction.scrubbed import ScrubbedRun
 from faultreel.tasks.chain.attributes import shown_attributes
 from faultreel.tasks.chain.sampling import TraceOrder
 from faultreel.tasks.layout import SEPARATOR_BYTES, Record, document, line
 from faultreel.tasks.window import stamp
+from faultreel.templating import clip
 
 _COLUMNS = [
     *("trace_id", "start_ns", "end_ns", "service", "version", "name", "kind", "error", "status_message", "peer"),
@@ -30,11 +30,8 @@ Spans = dict[int, Record]  # a trace's spans by row, in time order
 
 
 class Traces:
-    def __init__(self, run: Run, order: TraceOrder, redeployed: Collection[str], scrubber: Scrubber) -> None:
-        self._run = run
-        self._order = order
-        self._redeployed = redeployed
-        self._scrubber = scrubber
+    def __init__(self, run: ScrubbedRun, order: TraceOrder, redeployed: Collection[str]) -> None:
+        self._run, self._order, self._redeployed = run, order, redeployed
         self._read: list[Spans] = []
 
     def within(self, allowance: float) -> tuple[bytes, set[str]]:
@@ -43,7 +40,7 @@ class Traces:
         allowance -= len(_file([]))
         chosen, texts = [], []
         for spans in self._first(allowance / _LEAST_SPAN_BYTES):
-            if not spans or len(spans) * _LEAST_SPAN_BYTES > allowance:
+            if len(spans) * _LEAST_SPAN_BYTES > allowance:
                 continue
             records = self._records(spans, everything)
             # Measured with every link, though only those that lead to a chosen trace are written.
@@ -71,39 +68,24 @@ class Traces:
         if wanted > len(self._read):
             rows = self._order.rows(len(self._read), wanted).tolist()
             by_trace: dict[int, Spans] = defaultdict(dict)
-            for row, span in zip(rows, self._run.take("spans", rows, _COLUMNS).to_pylist(), strict=True):
-                by_trace[span["trace_no"]][row] = span | {"attributes": dict(span["attributes"])}
-            self._read += [self._visible(by_trace[trace]) for trace in self._order.traces[len(self._read) : wanted]]
+            read = zip(rows, self._run.rows("spans", rows, _COLUMNS), strict=True)
+            for row, span in sorted(read, key=lambda item: (item[1]["start_ns"], -item[1]["end_ns"])):
+                by_trace[span["trace_no"]][row] = span
+            self._read += [by_trace[trace] for trace in self._order.traces[len(self._read) : wanted]]
         return self._read[:wanted]
-
-    def _visible(self, spans: Spans) -> Spans:
-        """Without hidden spans and their descendants, so that no span loses its parent."""
-        children = defaultdict(list)
-        for row, span in spans.items():
-            children[span["parent_row"]].append(row)
-        hidden = {row for row, span in spans.items() if self._is_hidden(span)}
-        hidden.update(_descendants(hidden, children))
-        rows = sorted(spans.keys() - hidden, key=lambda row: (spans[row]["start_ns"], -spans[row]["end_ns"], row))
-        return {row: spans[row] for row in rows}
-
-    def _is_hidden(self, span: Record) -> bool:
-        scrubber = self._scrubber
-        values = (value for key, value in span["attributes"].items() if not scrubber.rules.attributes.search(key))
-        shown = scrubber.shows(span["service"]) and scrubber.shows(span["peer"])
-        return not shown or any(map(scrubber.hides_span, filter(None, (span["name"], *values))))
 
     def _records(self, spans: Spans, everything: bool) -> dict[int, Record]:
         ids = {row: f"s{number}" for number, row in enumerate(spans, 1)}
         records = {}
         for row, span in spans.items():
             parent = spans.get(span["parent_row"])
-            attributes = shown_attributes(span["attributes"], self._scrubber, span["error"], everything)
+            attributes = shown_attributes(span["attributes"], span["error"], everything)
             attributes |= self._attributes(row, span, enters=not parent or parent["service"] != span["service"])
             records[row] = {
                 "span_id": ids[row],
                 "parent_id": "s0" if span["parent_row"] == MISSING else ids.get(span["parent_row"]),
-                "service": self._scrubber.name(span["service"]),
-                "name": self._scrubber.text(span["name"], 120),
+                "service": span["service"],
+                "name": clip(span["name"], 120),
                 **({"kind": span["kind"]} if span["kind"] not in ("internal", "unspecified") else {}),
                 "start": stamp(span["start_ns"]),
                 "duration_ms": max(round((span["end_ns"] - span["start_ns"]) / MILLISECOND), 0),
@@ -116,23 +98,18 @@ class Traces:
         """What the recording's own columns say, under one key whatever convention the span followed."""
         known: Record = {}
         if span["peer"]:
-            known["peer.service"] = self._scrubber.name(span["peer"])
+            known["peer.service"] = span["peer"]
         if enters and span["version"] and span["service"] in self._redeployed:
-            known["service.version"] = self._scrubber.text(span["version"])
+            known["service.version"] = span["version"]
         if row in self._order.waited_ms:
             known["messaging.wait_ms"] = round(self._order.waited_ms[row])
-        thrown = (dict(event["attributes"]).get("exception.message") for event in span["events"])
-        if span["error"] and (message := span["status_message"] or next(filter(None, thrown), "")):
-            known["error.msg"] = self._scrubber.text(message)
+        if span["error"] and (message := span["status_message"] or _thrown(span)):
+            known["error.msg"] = message
         return known
 
 
-def _descendants(rows: Collection[int], children: dict[int, list[int]]) -> Iterator[int]:
-    waiting = list(rows)
-    while waiting:
-        found = children.pop(waiting.pop(), [])
-        waiting += found
-        yield from found
+def _thrown(span: Record) -> str:
+    return next(filter(None, (event["attributes"].get("exception.message") for event in span["events"])), "")
 
 
 def _head(spans: Spans) -> Record:

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from faultreel.errors import BadInput
 from faultreel.recording.store import Recording
-from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise, Scrubber
+from faultreel.redaction.scrubbed import scrub
+from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise
 from faultreel.tasks.chain.alert import alert_file
 from faultreel.tasks.chain.context import Context
 from faultreel.tasks.chain.logs import Logs
@@ -26,26 +27,24 @@ class Workdir:
     """Reads a recording once, and renders it at any budget."""
 
     def __init__(self, recording: Recording, disguise: Disguise = DEFAULT_DISGUISE) -> None:
-        self._run = run = recording.incident
-        alert = paging_alert(recording) if "incident" in run.info.phases else None
-        window = task_window(recording, alert.fired_ns if alert else 0)
-        self.scrubber = scrubber = Scrubber(recording, disguise)
-        seed = int(recording.fingerprint[:16], 16)
+        alert = paging_alert(recording) if "incident" in recording.incident.info.phases else None
+        window, seed = task_window(recording, alert.fired_ns if alert else 0), int(recording.fingerprint[:16], 16)
+        scrubbed = scrub(recording, disguise)
+        self._run = run = scrubbed.incident
 
         traffic = traffic_series(run).rows
         traffic = traffic[traffic["time_ns"].between(window.start, window.end - 1)]
-        traffic = traffic[traffic["entity"].isin(scrubber.rules.entities)]
-        entities = read_topology(recording, scrubber.rules.entities, window.start, window.end)
+        entities = read_topology(scrubbed, window.start, window.end)
         self._whole = {
-            "alert.json": alert_file(alert, traffic, window, scrubber, seed),
-            "service_map.json": service_map(entities, window, scrubber),
+            "alert.json": alert_file(alert, traffic, window, scrubbed.scrubber, seed),
+            "service_map.json": service_map(entities, window),
         }
         self.files = lru_cache(maxsize=2)(self._files)
-        self._context = Context(run, window, scrubber)
-        self._metrics = Metrics(run, entities, traffic, window, scrubber)
-        self._logs = Logs(run, window, scrubber, seed)
+        self._context = Context(run, window)
+        self._metrics = Metrics(run, entities, traffic, window)
+        self._logs = Logs(run, window, seed)
         redeployed = {name for name, entity in entities.items() if entity.versions > 1}
-        self._traces = Traces(run, order_traces(run, window, scrubber, seed), redeployed, scrubber)
+        self._traces = Traces(run, order_traces(run, window, seed), redeployed)
 
     def _files(self, budget: int | None) -> Files:
         """Each file may take a share of what is left. Only the alert and the map, never cut, can pass the budget."""

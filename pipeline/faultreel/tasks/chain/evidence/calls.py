@@ -1,32 +1,35 @@
 """Which calls a task's traces show to be slow or failing. The sample favours bad traces, so one proves little."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from statistics import median
 
 from faultreel.analysis.chain import Pair
-from faultreel.tasks.layout import Record
-from faultreel.telemetry.thresholds import BLAME_SHARE, SLOW_FLOOR_MS
+from faultreel.recording.schemas import OUTLINE, ROOT, SECOND, from_rows
+from faultreel.tasks.chain.evidence.files import Row, TaskFiles
+from faultreel.telemetry.calls import traffic_of
+from faultreel.telemetry.spans import Spans, spans_of
+from faultreel.telemetry.thresholds import BLAME_SHARE, SHOWN_DELAY_MS, SHOWN_LAG_MS, SHOWN_SLOW_FACTOR, SLOW_FLOOR_MS
+from faultreel.telemetry.topology import FOR_EVER
 
-_SLOWER = 1.5  # times the usual
-_PLAINLY_MS = 60  # what a call must add where the traces are the only evidence
-_LATE_MS = 500
 _FEWEST_SECONDS = 3  # one stall hits many traces, and is one event
+
+Timings = list[tuple[float, float]]  # when each began, and for how many milliseconds it held up the one who waited
 
 
 @dataclass(frozen=True)
 class _Call:
-    """One operation's calls from one entity to another, within one trace."""
+    """The calls of one name that a request made to one callee."""
 
-    operation: tuple[str, str]  # the caller's request, and the call
-    start: str
+    trace_id: str
+    operation: tuple[int, int]  # the names of the request and of the calls
+    start: float
     failed: bool
     longest_ms: float
     total_ms: float
-    request_ms: float  # the caller's longest span
+    request_ms: float
 
 
 class SampledCalls:
@@ -35,20 +38,17 @@ class SampledCalls:
     What is `down` failed throughout, as in an import with no healthy baseline: the failures it causes need not grow.
     """
 
-    def __init__(self, traces: Iterable[Record], split: str, usual_ms: Mapping[str, float], down: set[str]) -> None:
-        calls: dict[Pair, list[_Call]] = defaultdict(list)
-        waits: dict[Pair, list[tuple[str, float]]] = defaultdict(list)
-        outages: dict[Pair, list[tuple[str, float]]] = defaultdict(list)
-        for trace in traces:
-            made_here = list(_calls_of(trace["spans"]))
-            in_outage = any(call.failed and callee in down for (_, callee), call in made_here)
-            for pair, call in made_here:
-                calls[pair].append(call)
-                if in_outage and call.failed and call.start >= split:
-                    outages[pair].append((call.start, math.inf))
-            for span in trace["spans"]:
-                if (waited := span.get("attributes", {}).get("messaging.wait_ms")) is not None:
-                    waits[span["service"], _peer(span)].append((span["start"], waited))
+    def __init__(self, files: TaskFiles, usual_ms: Mapping[str, float], down: set[str]) -> None:
+        split, calls = files.baseline_end, _calls_by_pair(_spans(files))
+        in_outage = {call.trace_id for pair in calls if pair[1] in down for call in calls[pair] if call.failed}
+        outages = {
+            pair: [(c.start, math.inf) for c in made if c.failed and c.trace_id in in_outage and c.start >= split]
+            for pair, made in calls.items()
+        }
+        waits: dict[Pair, Timings] = defaultdict(list)
+        for span in files.spans:
+            if (waited := _attribute(span, "messaging.wait_ms")) != "":
+                waits[span.entity, _attribute(span, "peer.service")].append((span.time, float(waited)))
         delays = {pair: list(_delays(made, split, usual_ms.get(pair[1]))) for pair, made in calls.items()}
         self.bad = {
             pair
@@ -58,11 +58,11 @@ class SampledCalls:
         # Failures that were there before the onset too must not hide that the other calls became slow.
         answered = {pair: [call for call in timings if call[1] < math.inf] for pair, timings in delays.items()}
         views = (*delays.items(), *answered.items(), *outages.items())
-        self.lastingly_bad = {pair for pair, timings in views if _lasts(timings, split, _PLAINLY_MS)}
-        self.late = {pair for pair, timings in waits.items() if _lasts(timings, split, _LATE_MS)}
+        self.lastingly_bad = {pair for pair, timings in views if _lasts(timings, split, SHOWN_DELAY_MS)}
+        self.late = {pair for pair, timings in waits.items() if _lasts(timings, split, SHOWN_LAG_MS)}
 
 
-def _delays(calls: list[_Call], split: str, callee_ms: float | None) -> Iterator[tuple[str, float]]:
+def _delays(calls: list[_Call], split: float, callee_ms: float | None) -> Iterator[tuple[float, float]]:
     """Each call's start, and for how long it held up its caller: without end if it failed."""
     healthy = defaultdict(list)
     for call in calls:
@@ -74,53 +74,62 @@ def _delays(calls: list[_Call], split: str, callee_ms: float | None) -> Iterator
     }
     for call in calls:
         longest, total = usual.get(call.operation, (callee_ms or call.request_ms / 3, math.inf))
-        added = max(call.longest_ms - _SLOWER * longest, call.total_ms - _SLOWER * total)
+        added = max(call.longest_ms - SHOWN_SLOW_FACTOR * longest, call.total_ms - SHOWN_SLOW_FACTOR * total)
         yield call.start, math.inf if call.failed else added if added > BLAME_SHARE * call.request_ms else 0
 
 
-def _lasts(timings: list[tuple[str, float]], split: str, least_ms: float) -> bool:
+def _lasts(timings: Timings, split: float, least_ms: float) -> bool:
     """Bad at several moments, in a good part of the examples, and far more often than before."""
     before, during = ([ms > least_ms for start, ms in timings if (start >= split) == phase] for phase in (False, True))
-    seconds = {
-        int(datetime.fromisoformat(start).timestamp()) for start, ms in timings if ms > least_ms and start >= split
-    }
+    seconds = {int(start) for start, ms in timings if ms > least_ms and start >= split}
     if len(seconds) < _FEWEST_SECONDS or max(seconds) - min(seconds) <= _FEWEST_SECONDS:
         return False
     return sum(during) / len(during) >= 0.25 + 3 * sum(before) / (len(before) + 1)
 
 
-def _calls_of(spans: list[Record]) -> Iterator[tuple[Pair, _Call]]:
-    longest: dict[str, Record] = {}
-    for span in spans:
-        longest[span["service"]] = max(longest.get(span["service"], span), span, key=lambda one: one["duration_ms"])
-    grouped = defaultdict(list)
-    for pair, span in _timing_spans(spans):
-        grouped[pair, span["name"]].append(span)
-    for (pair, name), made in grouped.items():
-        took = [span["duration_ms"] for span in made]
-        failed = any(span["status"] == "ERROR" for span in made)
-        request = longest[pair[0]]
-        operation = request["name"], name
-        yield pair, _Call(operation, made[-1]["start"], failed, max(took), sum(took), request["duration_ms"])
+def _calls_by_pair(spans: Spans) -> dict[Pair, list[_Call]]:
+    traffic, trace_ids = traffic_of(spans), spans.trace_id.to_pylist()
+    calls, requests = traffic.calls, traffic.requests
+    alike, by_pair = defaultdict(list), defaultdict(list)
+    for row, key in enumerate(zip(calls.request, calls.callee, spans.name[calls.span], strict=True)):
+        alike[key].append(row)
+    for (request, callee, name), rows in alike.items():
+        entry, took = requests.span[request], calls.ms[rows].tolist()
+        start, failed = spans.start[calls.span[rows[-1]]] / SECOND, any(calls.failed[rows])
+        by_pair[spans.entities[requests.entity[request]], spans.entities[callee]].append(
+            _Call(
+                trace_ids[entry], (spans.name[entry], name), start, failed, max(took), sum(took), requests.ms[request]
+            )
+        )
+    return by_pair
 
 
-def _timing_spans(spans: list[Record]) -> Iterator[tuple[Pair, Record]]:
-    """Each (caller, callee), with a span that times the call: the caller's own, or else the callee's."""
-    by_id = {span["span_id"]: span for span in spans}
-    children = Counter(span["parent_id"] for span in spans)
-    for span in spans:
-        # A consumer's span names its queue, but times the consumer's own work.
-        if _peer(span) and span.get("kind") != "consumer":
-            yield (span["service"], _peer(span)), span
-        parent = by_id.get(span["parent_id"])
-        if parent and parent["service"] != span["service"]:
-            timed = _peer(parent) == span["service"]
-            if not timed or span["status"] != parent["status"]:
-                yield (parent["service"], span["service"]), span
-            # Without span kinds, a span whose only child is the callee's stands for the call.
-            if not timed and children[parent["span_id"]] == 1:
-                yield (parent["service"], span["service"]), parent
+def _spans(files: TaskFiles) -> Spans:
+    """As a recording would have them."""
+    places = {key: row for row, key in enumerate((trace, id_) for trace in files.traces for id_ in files.traces[trace])}
+    rows = [
+        {
+            "trace_id": str(trace),
+            "start_ns": _nanoseconds(span.time),
+            "end_ns": _nanoseconds(span.time + span.fields["duration_ms"] / 1000),
+            "service": span.entity,
+            "name": span.text,
+            "kind": str(span.fields.get("kind")),
+            "error": span.bad,
+            "peer": _attribute(span, "peer.service"),
+            "parent_row": places.get((trace, span.fields["parent_id"]), ROOT),
+            "link_row": ROOT,
+        }
+        for trace, spans in files.traces.items()
+        for span in spans.values()
+    ]
+    return spans_of([from_rows(OUTLINE, rows)])
 
 
-def _peer(span: Record) -> str:
-    return str(span.get("attributes", {}).get("peer.service", ""))
+def _nanoseconds(seconds: float) -> int:
+    """Within what a table can hold, whatever a stranger's task says."""
+    return int(min(seconds * SECOND, FOR_EVER)) if seconds > 0 else 0
+
+
+def _attribute(span: Row, key: str) -> str:
+    return str((span.fields.get("attributes") or {}).get(key, ""))

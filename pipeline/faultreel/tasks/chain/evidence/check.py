@@ -1,16 +1,15 @@
 """Whether a rendered task still shows a chain. This reads the task's files alone, as an agent would."""
 
-from collections.abc import Mapping
-
 from faultreel.analysis.chain import Chain, Edge
 from faultreel.redaction.host import plain_name
 from faultreel.tasks.chain.evidence.entities import TaskEvidence
+from faultreel.tasks.chain.evidence.files import TaskFiles
 
 _SEEN_IN_CALLS = ("call", "swallowed", "backpressure")
 _FROM_THE_CALLER = ("load", "backlog", "trigger")
 
 
-def missing_evidence(files: Mapping[str, bytes], chain: Chain) -> list[str]:
+def missing_evidence(files: TaskFiles, chain: Chain) -> list[str]:
     """What the files fail to show of the origin's first signal and of each required edge."""
     task = TaskEvidence(files, plain_name(chain.origin))
     required = [edge for edge in chain.edges if edge.required]

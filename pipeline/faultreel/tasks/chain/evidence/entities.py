@@ -1,20 +1,16 @@
 """Which entities a task's files show in trouble. A hiccup, a change in traffic and background errors are none."""
 
-import csv
-import io
-import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from statistics import median
 
 from faultreel.analysis.chain import Pair
 from faultreel.tasks.chain.evidence.calls import SampledCalls
-from faultreel.tasks.layout import Record
-from faultreel.telemetry.thresholds import ANOMALY_FACTOR, DOWN_SHARE, MIN_ERROR_LOGS, SLOW_FLOOR_MS
+from faultreel.tasks.chain.evidence.files import Row, TaskFiles
+from faultreel.telemetry.thresholds import ANOMALY_FACTOR, DOWN_SHARE, MIN_ERROR_LOGS, SHOWN_MORE_LOAD, SLOW_FLOOR_MS
 
-_BUSIER = 1.25
 _PROBES = ("Unhealthy", "HealthCheckFailed")  # they fail in any rollout; what follows from it has its own event
 _READY = "instances_ready"
 _TRAFFIC = ("_rps", "_qps")
@@ -52,22 +48,18 @@ class _Series:
 
 
 class TaskEvidence:
-    def __init__(self, files: Mapping[str, bytes], origin: str) -> None:
-        service_map, patterns = json.loads(files["service_map.json"]), json.loads(files["patterns.json"])
-        split: str = patterns["baseline_window"].partition("..")[2].removesuffix("Z")
-        self.entities = {entity["name"] for entity in service_map["services"]}
-        self.uses = {(edge["from"], edge["to"]) for edge in service_map["edges"]} | {
-            (entity["name"], node)
-            for entity in service_map["services"]
-            for node in (entity.get("node"), *entity.get("also_on", ()))
-        }
-        deploys = json.loads(files["context/deploys.json"])["deploys"]
-        self.deployed = {each["service"] for each in deploys if each["timestamp"] >= split}
-        series = _read_series(files["metrics.csv"], split)
+    def __init__(self, files: TaskFiles, origin: str) -> None:
+        split = files.baseline_end
+        self.entities, self.uses = files.map.entities, files.map.uses
+        self.deployed = {deploy.entity for deploy in files.deploys if deploy.time >= split}
+        series: dict[Pair, _Series] = defaultdict(_Series)
+        for key, points in files.series.items():
+            for time, value in points:
+                (series[key].during if time >= split else series[key].before).append(value)
         self.busier = {
             entity
             for (entity, metric), values in series.items()
-            if metric.endswith(_TRAFFIC) and values.stays_above(_BUSIER * values.usual + 1)
+            if metric.endswith(_TRAFFIC) and values.stays_above(SHOWN_MORE_LOAD * values.usual + 1)
         }
         usual_ms = {
             entity: values.usual
@@ -79,23 +71,15 @@ class TaskEvidence:
             for (entity, metric), values in series.items()
             if (entity, metric) == (origin, "error_rate_pct") and values.usual > 100 * DOWN_SHARE
         }
-        self.calls = SampledCalls(json.loads(files["traces.json"])["traces"], split, usual_ms, down)
+        self.calls = SampledCalls(files, usual_ms, down)
         self.troubled = {
             *(entity for (entity, metric), values in series.items() if _worsened(metric, values)),
             *(entity for (entity, metric), values in series.items() if metric == _READY and values.falls_silent),
-            *(pattern["service"] for pattern in patterns["patterns"] if _grew(pattern)),
-            *_warned_about(json.loads(files["events.json"])["events"], split),
+            *(pattern.entity for pattern in files.patterns if _grew(pattern)),
+            *_warned_about(files),
             *(end for pair in self.calls.lastingly_bad | self.calls.late for end in pair),
             *(callee for _, callee in self.calls.bad if series[callee, "request_rate_rps"].falls_silent),
         }
-
-
-def _read_series(metrics: bytes, split: str) -> dict[Pair, _Series]:
-    series: dict[Pair, _Series] = defaultdict(_Series)
-    for row in csv.DictReader(io.StringIO(metrics.decode())):
-        values = series[row["service"], row["metric"]]
-        (values.during if row["timestamp"] >= split else values.before).append(float(row["value"]))
-    return series
 
 
 def _worsened(metric: str, values: _Series) -> bool:
@@ -105,15 +89,14 @@ def _worsened(metric: str, values: _Series) -> bool:
     return values.stays_above(ANOMALY_FACTOR * values.usual + least)
 
 
-def _grew(pattern: Record) -> bool:
-    added = int(pattern["delta_vs_baseline"])
-    expected = pattern["count"] - added
-    return bool(pattern["sentiment"] == "negative" and added >= ANOMALY_FACTOR * expected + MIN_ERROR_LOGS)
+def _grew(pattern: Row) -> bool:
+    added = pattern.fields["growth"]
+    return pattern.bad and bool(added >= ANOMALY_FACTOR * (pattern.fields["count"] - added) + MIN_ERROR_LOGS)
 
 
-def _warned_about(events: Iterable[Record], split: str) -> Iterator[str]:
-    for event in events:
-        if event["type"] != "Normal" and event["timestamp"] >= split and event.get("reason") not in _PROBES:
-            yield event["service"]
-            if event.get("reason") == "Evicted":
-                yield event.get("node", "")
+def _warned_about(files: TaskFiles) -> Iterator[str]:
+    for event in files.events:
+        if event.bad and event.time >= files.baseline_end and event.fields["reason"] not in _PROBES:
+            yield event.entity
+            if event.fields["reason"] == "Evicted":
+                yield event.fields.get("node", "")

@@ -1,18 +1,17 @@
-"""What an agent sees of a task, with the rows of every file in one shape."""
+"""The files of a chain task as an agent gets them, ours or BlastRadiusBench's, with all rows in one shape."""
 
 import csv
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from faultreel.datasets.audit.service_map import ServiceMap
 from faultreel.errors import BadInput
 from faultreel.grading.grader import Json
-from faultreel.tasks.render import WORKDIR
+from faultreel.tasks.chain.evidence.service_map import ServiceMap
 
 
 class Row(NamedTuple):
@@ -23,13 +22,13 @@ class Row(NamedTuple):
     fields: Json
 
 
-class Workdir:
-    def __init__(self, task: Path) -> None:
-        self.folder = task / WORKDIR
-        self.texts: dict[str, str] = {}
+class TaskFiles:
+    def __init__(self, files: Mapping[str, bytes] | Path) -> None:
+        """From the files by path, or from their folder."""
+        self._files = files
         self.windows: dict[str, tuple[float, float]] = {}
         with self._reading("alert.json") as text:
-            alert = json.loads(text)
+            alert, self.alert_text = json.loads(text), text
             self.pager: str = str(alert["service"])
             self.fired_at = seconds(alert["fired_at"])
         with self._reading("metrics.csv") as text:
@@ -64,10 +63,9 @@ class Workdir:
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[str]:
-        path = self.folder / name
+        path = self._files / name if isinstance(self._files, Path) else Path(name)
         try:
-            self.texts[name] = path.read_text(encoding="utf-8-sig")
-            yield self.texts[name]
+            yield (path.read_bytes() if isinstance(self._files, Path) else self._files[name]).decode("utf-8-sig")
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError, csv.Error) as error:
             cause = f"a record lacks {error}" if isinstance(error, KeyError) else error
             raise BadInput(f"{path} is not in the task format ({cause}). Export the task again.") from None

@@ -1,8 +1,6 @@
-"""A task's service map as a graph, in every form that BlastRadiusBench writes it."""
+"""A task's service map, in every form that BlastRadiusBench writes it."""
 
 from collections.abc import Iterable
-
-import networkx as nx
 
 from faultreel.grading.grader import Json
 
@@ -12,8 +10,6 @@ _STORE_KINDS = {"store", "queue"}
 
 
 class ServiceMap:
-    """`graph` has an edge from each entity to what it depends on."""
-
     def __init__(self, fields: Json, measured: Iterable[str]) -> None:
         """`measured` are the names in metrics.csv, whose spelling wins where the map has another."""
         self.services: dict[str, Json] = {}
@@ -28,15 +24,16 @@ class ServiceMap:
 
         measured = list(measured)
         self._spelling = {_bare(name): name for name in measured if ":" in name}
-        self.graph: nx.DiGraph[str] = nx.DiGraph()
-        self.graph.add_nodes_from([*map(self.spell, self.services), *measured])
         self.stores = {name for name, entry in self.services.items() if entry.get("kind") in _STORE_KINDS}
         relations = list(self.calls)
         for name, entry in self.services.items():
             self.stores.update(map(self.spell, self.stores_of(name)))
             relied_on = [*self.stores_of(name), *map(entry.get, _PLACEMENT_FIELDS), *entry.get("also_on", ())]
             relations += [(name, other) for other in relied_on if other]
-        self.graph.add_edges_from((self.spell(user), self.spell(used)) for user, used in relations if user != used)
+        self.uses = [(self.spell(user), self.spell(used)) for user, used in relations if user != used]
+        """Each entity with each that it depends on."""
+        named = [*map(self.spell, self.services), *measured, *(end for pair in self.uses for end in pair)]
+        self.entities = list(dict.fromkeys(named))
 
     def stores_of(self, service: str) -> list[str]:
         return list(self.services.get(service, {}).get("datastores") or self._stores_by_service.get(service, []))
@@ -49,7 +46,8 @@ class ServiceMap:
 
     def mentioned_in(self, text: str) -> str:
         """The entity with the longest name in a text such as `pod/cart-5d9f`, or ""."""
-        return max((name for name in self.graph if _bare(name) in text), key=lambda name: len(_bare(name)), default="")
+        found = (name for name in self.entities if _bare(name) in text)
+        return max(found, key=lambda name: len(_bare(name)), default="")
 
 
 def _bare(name: str) -> str:

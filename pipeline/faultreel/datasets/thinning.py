@@ -8,15 +8,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from faultreel.errors import BadInput
-from faultreel.recording.schemas import ANY_SCHEMA, MILLISECOND, OUTLINE, ROOT
+from faultreel.recording.schemas import ANY_SCHEMA, MILLISECOND, OUTLINE, ROOT, renumbered
 from faultreel.recording.store import Recording, Run, run_folder, write_manifest
 from faultreel.recording.writing import new_folder, write_table
-
-Ints = NDArray[np.integer]
-Flags = NDArray[np.bool_]
+from faultreel.telemetry.arrays import Ints, Mask
+from faultreel.telemetry.comparison import SLOW, outcomes
 
 _LONGEST_LINK_CHAIN = 8
 # How much tasks, reports and episodes look at each phase's traces. In the phases listed they need every log line too.
@@ -26,7 +24,6 @@ _USE = {
     "branch": {"incident": 0.2, "recovery": 0.6},
 }
 _LITTLE_USE = 0.02
-_SLOW_TIMES, _SLOW_MS = 4, 80
 
 
 def thin(recording: Recording, out: Path, keep_share: float, seed: int = 0) -> Recording:
@@ -72,14 +69,14 @@ class _StratifiedOrder:
         for phase in self.phases:
             use[_in_phase(run, phase, spans["start_ns"].to_numpy())] = use_by_phase[phase]
         draw = pd.Series(np.random.default_rng(abs(seed)).random(len(self._sender))[group])
-        strata = draw.groupby([*_operation_and_outcome(spans), use])
+        strata = draw.groupby([*_operation_and_outcome(run, spans), use])
         priority = (strata.rank(method="dense") - 1 + draw) / np.sqrt(strata.transform("nunique")) / use
         self._priority = np.full(len(self._sender), np.inf)
         np.minimum.at(self._priority, group, priority.to_numpy())
         self._sizes = np.bincount(group, minlength=len(self._sender))
         self.use = float(use.sum())
 
-    def first(self, span_count: float) -> Flags:
+    def first(self, span_count: float) -> Mask:
         """By trace number, whether it is among the first that together hold this many spans."""
         order = np.argsort(self._priority, kind="stable")
         chosen = np.zeros(len(order), bool)
@@ -95,30 +92,23 @@ def _senders(trace: Ints, link: Ints) -> Ints:
     return sender
 
 
-def _operation_and_outcome(spans: pd.DataFrame) -> tuple[Ints, Flags, Flags]:
-    names = spans["name"].cat
+def _operation_and_outcome(run: Run, spans: pd.DataFrame) -> tuple[Ints, Ints]:
+    names, start = spans["name"].cat, spans["start_ns"].to_numpy()
     shape = pd.factorize(names.categories.str.replace(r"\w*\d\w*", "", regex=True))[0][names.codes.to_numpy()]
-    operation = spans.groupby(["service", "peer", shape], observed=True).ngroup().to_numpy()
-    took = (spans["end_ns"] - spans["start_ns"]) / MILLISECOND
-    quick = took.groupby(operation).transform("quantile", 0.25)
-    return operation, spans["error"].to_numpy(), (took > _SLOW_TIMES * quick + _SLOW_MS).to_numpy()
+    operation = np.asarray(spans.groupby(["service", "peer", shape], observed=True).ngroup())
+    healthy = _in_phase(run, "baseline", start) if "baseline" in run.info.phases else np.ones(len(spans), bool)
+    outcome = outcomes(
+        operation, (spans["end_ns"].to_numpy() - start) / MILLISECOND, spans["error"].to_numpy(), healthy
+    )
+    return operation, np.maximum(outcome, SLOW)  # what is merely slow is common enough to survive
 
 
-def _in_phase(run: Run, phase: str, times: Ints) -> Flags:
+def _in_phase(run: Run, phase: str, times: Ints) -> Mask:
     window = run.info.phases[phase]
     return (times >= window.start_ns) & (times < window.end_ns)
 
 
-def renumbered(spans: pa.Table, **new_numbers: Ints) -> pa.Table:
-    """Each named column of row or trace numbers, looked up in its new numbering. Negative ones are marks, and stay."""
-    for name, numbers in new_numbers.items():
-        old = spans[name].to_numpy()
-        new = pa.array(np.where(old < 0, old, numbers[old.clip(0)]), pa.int32())
-        spans = spans.set_column(spans.schema.get_field_index(name), name, new)
-    return spans
-
-
-def _kept_spans(run: Run, chosen: Flags) -> Iterator[pa.Table]:
+def _kept_spans(run: Run, chosen: Mask) -> Iterator[pa.Table]:
     kept = chosen[run.arrow("spans", ["trace_no"])["trace_no"].to_numpy()]
     new_trace, new_row = np.cumsum(chosen) - 1, np.where(kept, np.cumsum(kept) - 1, ROOT)
     for batch in run.batches("spans"):
@@ -126,7 +116,7 @@ def _kept_spans(run: Run, chosen: Flags) -> Iterator[pa.Table]:
         yield renumbered(spans, trace_no=new_trace, parent_row=new_row, link_row=new_row)
 
 
-def _kept_logs(run: Run, chosen: Flags, whole_phases: set[str]) -> Iterator[pa.Table]:
+def _kept_logs(run: Run, chosen: Mask, whole_phases: set[str]) -> Iterator[pa.Table]:
     """Outside the phases whose lines are counted or shown, a line goes with its trace. Analysis counts errors."""
     ids = run.arrow("spans", ["trace_id", "trace_no"])
     dropped = ids["trace_id"].filter(~chosen[ids["trace_no"].to_numpy()]).unique()

@@ -1,0 +1,155 @@
+"""The stage of redaction: from a recording to a scrubbed recording, which tasks, episodes and reports start from.
+
+It reads like any other. Text is scrubbed as it is read, since a task shows only hundreds of a run's million rows.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NoReturn, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from faultreel.recording.manifest import Manifest, RunInfo
+from faultreel.recording.schemas import ROOT, SCHEMAS, renumbered, with_columns
+from faultreel.recording.store import Recording, Run
+from faultreel.redaction.hiding import shown_rows
+from faultreel.redaction.masking import mask
+from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise, Scrubber
+from faultreel.telemetry.arrays import Ints, Mask
+
+_BLANKED = {"resource", "envelope", "links", "point", "metadata", "attribute_types", "trace_state"}  # never looked into
+_BY_ROW = ("attributes", "events", "files", "old", "new")  # the other texts are scrubbed once for each distinct value
+_MOST_SIGNATURES = 20_000  # rarer ones share one
+
+Columns = Sequence[str] | None
+
+
+class ScrubbedRow(dict[str, Any]):
+    """Scrubs each value when it is first asked for."""
+
+    def __init__(self, scrubber: Scrubber, table: str, recorded: dict[str, pa.Array], place: int) -> None:
+        self._scrubber, self._table, self._recorded, self._place = scrubber, table, recorded, place
+
+    def __missing__(self, column: str) -> Any:
+        key = self._recorded["key"][self._place].as_py() if column in ("old", "new") else ""
+        value = self._recorded[column][self._place].as_py()
+        return self.setdefault(column, self._scrubber.value(self._table, column, value, key))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScrubbedRun(Run):
+    source: Run
+    scrubber: Scrubber
+
+    @classmethod
+    def of(cls, source: Run, scrubber: Scrubber) -> Self:
+        return cls(source.folder, RunInfo(phases=source.info.phases), source=source, scrubber=scrubber)
+
+    def arrow(self, table: str, columns: Columns = None, *, categorical: bool = False) -> pa.Table:
+        recorded = self.source.arrow(table, _needed(table, columns), categorical=categorical)
+        return self._scrubbed(table, recorded.filter(self._shown(table)), columns)
+
+    def batches(self, table: str, columns: Columns = None, *, categorical: bool = False) -> Iterator[pa.RecordBatch]:
+        shown = self._shown(table)
+        for batch in self.source.batches(table, _needed(table, columns), categorical=categorical):
+            here, shown = np.split(shown, [batch.num_rows])
+            yield from self._scrubbed(table, pa.table(batch).filter(here), columns).to_batches()
+
+    def take(self, table: str, rows: Sequence[int] | pa.Array, columns: Columns = None) -> pa.Table:
+        return self._scrubbed(table, self._take(table, rows, columns), columns)
+
+    def count(self, table: str) -> int:
+        return int(self._shown(table).sum())
+
+    def rows(self, table: str, rows: Sequence[int] | None = None, columns: Columns = None) -> list[ScrubbedRow]:
+        """These rows or all, in row order, for a reader who will use few of their values."""
+        return self._as_rows(table, self._ready(table, self._take(table, rows, columns)))
+
+    def signatures(self, table: str, column: str) -> "pd.Categorical[str]":
+        """Each row's text with its varying parts masked. One example of each masked text is scrubbed for all."""
+        texts = self.source.arrow(table, [column], categorical=True)[column].filter(self._shown(table))
+        coded = (texts.cast(pa.large_string()) if texts.type == pa.string() else texts).combine_chunks()
+        coded = coded.dictionary_encode()
+        used, text_of_row = np.unique(np.asarray(coded.indices), return_inverse=True)
+        shape_of_text = np.asarray(mask(coded.dictionary.take(used)).dictionary_encode().indices)
+        shape = shape_of_text[text_of_row]
+        common = np.argsort(-np.bincount(shape), kind="stable")[:_MOST_SIGNATURES]
+        examples = coded.dictionary.take(used[np.unique(shape_of_text, return_index=True)[1][common]]).to_pylist()
+        masked = pd.Categorical(mask(pa.array([*map(self.scrubber.text, examples), "<*>"])).to_pandas())
+        codes = np.full(shape.max(initial=0) + 1, masked.codes[-1])
+        codes[common] = masked.codes[:-1]
+        return pd.Categorical.from_codes(codes[shape], masked.categories)
+
+    def _open(self, *_: object) -> NoReturn:
+        raise NotImplementedError("only the methods that scrub may read a scrubbed run")
+
+    def _shown(self, table: str) -> Mask:
+        if table == "changes" and not self.scrubber.disguise.hide_answer:
+            return np.ones(self.source.count(table), bool)
+        return shown_rows(self.source, table, self.scrubber.rules)
+
+    @cached_property
+    def _new_span_rows(self) -> Ints:
+        shown = self._shown("spans")
+        return np.where(shown, np.cumsum(shown, dtype=np.int32) - 1, ROOT)
+
+    def _take(self, table: str, rows: Sequence[int] | pa.Array | None, columns: Columns) -> pa.Table:
+        shown = np.flatnonzero(self._shown(table))
+        chosen = shown if rows is None else shown[np.asarray(rows, int)]
+        return self.source.take(table, pa.array(chosen), _needed(table, columns))
+
+    def _ready(self, table: str, recorded: pa.Table) -> pa.Table:
+        """With all that is not text as the scrubbed recording has it."""
+        names = recorded.column_names
+        recorded = with_columns(table, recorded.drop_columns(list(_BLANKED.intersection(names))), names)
+        return renumbered(recorded, **{name: self._new_span_rows for name in names if name.endswith("_row")})
+
+    def _as_rows(self, table: str, recorded: pa.Table) -> list[ScrubbedRow]:
+        arrays = {name: recorded[name].combine_chunks() for name in recorded.column_names}
+        return [ScrubbedRow(self.scrubber, table, arrays, place) for place in range(recorded.num_rows)]
+
+    def _scrubbed(self, table: str, recorded: pa.Table, columns: Columns) -> pa.Table:
+        recorded = self._ready(table, recorded)
+        scrubbed = {name: recorded[name] for name in columns or recorded.column_names}
+        for name in scrubbed:
+            if name in _BY_ROW:
+                scrubbed[name] = pa.array([row[name] for row in self._as_rows(table, recorded)], recorded[name].type)
+            elif SCHEMAS[table].field(name).type == pa.string() and not name.endswith("_id"):
+                scrubbed[name] = self._texts(table, name, recorded[name])
+        return pa.table(scrubbed)
+
+    def _texts(self, table: str, name: str, column: pa.ChunkedArray) -> pa.Array:
+        coded = column.dictionary_encode().combine_chunks()
+        used = np.bincount(np.asarray(coded.indices), minlength=len(coded.dictionary))  # hidden rows' texts must go
+        texts = zip(coded.dictionary.to_pylist(), used, strict=True)
+        scrubbed = pa.array(
+            [self.scrubber.value(table, name, text) if rows else "" for text, rows in texts], pa.string()
+        )
+        return (scrubbed if column.type == pa.string() else scrubbed.dictionary_encode()).take(coded.indices)
+
+
+@dataclass(frozen=True, eq=False)
+class ScrubbedRecording(Recording):
+    """It knows nothing of the scenario, or of what was done to the system."""
+
+    incident: ScrubbedRun
+    control: ScrubbedRun | None
+    scrubber: Scrubber
+
+
+@lru_cache(maxsize=4)
+def scrub(recording: Recording, disguise: Disguise = DEFAULT_DISGUISE) -> ScrubbedRecording:
+    scrubber = Scrubber(recording, disguise)
+    runs = {name: ScrubbedRun.of(run, scrubber) for name, run in recording.runs.items()}
+    infos = {name: run.info for name, run in runs.items()}
+    manifest = Manifest(scenario="", source=recording.manifest.source, thinned=recording.manifest.thinned, runs=infos)
+    incident, control = runs.pop("incident"), runs.pop("control", None)
+    return ScrubbedRecording(recording.folder, manifest, incident, control, dict(runs), scrubber)
+
+
+def _needed(table: str, columns: Columns) -> Columns:
+    """A setting's value may be private because of its key."""
+    return None if table == "changes" else columns
