@@ -1,7 +1,8 @@
 description: >
   Shipping takes five seconds for orders from abroad, about one in six.
 target: astronomy-shop
-phases: {warmup: 15s, baseline: 30s, incident: 75s, recovery: 30s}
+phases: {warmup: 15s, baseline: 30s, incident: 60s, recovery: 30s}
+load: {weights: {checkout: 8}}
 distractors: {deploys: 4}
 
 faults:
