@@ -32,7 +32,7 @@ def shown_rows(run: Run, table: str, rules: Rules) -> Mask:
         case "spans":
             hidden = _with_descendants(run, hidden | matching(rules.spans, "name") | _hidden_by_attribute(run, rules))
         case "logs":
-            hidden |= matching(rules.logs, "scope", "body")
+            hidden |= matching(rules.logs, "scope", "event_name", "body")
         case "metrics":
             hidden |= matching(rules.metrics, "name")
         case "events":

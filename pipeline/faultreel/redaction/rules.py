@@ -75,7 +75,7 @@ def rules_for(recording: Recording) -> Rules:
 
 def any_of(patterns: Iterable[str]) -> re.Pattern[str]:
     try:
-        return re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)", re.IGNORECASE)
+        return re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or r"\A(?!)", re.IGNORECASE)
     except re.error as error:
         raise BadInput(f"A scrub rule of the target is not a regular expression ({error}). Correct it.") from None
 

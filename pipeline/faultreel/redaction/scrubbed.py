@@ -30,13 +30,14 @@ Columns = Sequence[str] | None
 class ScrubbedRow(dict[str, Any]):
     """Scrubs each value when it is first asked for."""
 
-    def __init__(self, scrubber: Scrubber, table: str, recorded: dict[str, pa.Array], place: int) -> None:
+    def __init__(self, scrubber: Scrubber, table: str, recorded: dict[str, Any], place: int) -> None:
         self._scrubber, self._table, self._recorded, self._place = scrubber, table, recorded, place
 
     def __missing__(self, column: str) -> Any:
+        if isinstance(value := self._recorded[column][self._place], int):
+            return value
         key = self._recorded["key"][self._place].as_py() if column in ("old", "new") else ""
-        value = self._recorded[column][self._place].as_py()
-        return self.setdefault(column, self._scrubber.value(self._table, column, value, key))
+        return self.setdefault(column, self._scrubber.value(self._table, column, value.as_py(), key))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -109,6 +110,7 @@ class ScrubbedRun(Run):
 
     def _as_rows(self, table: str, recorded: pa.Table) -> list[ScrubbedRow]:
         arrays = {name: recorded[name].combine_chunks() for name in recorded.column_names}
+        arrays |= {name: np.asarray(each).tolist() for name, each in arrays.items() if pa.types.is_integer(each.type)}
         return [ScrubbedRow(self.scrubber, table, arrays, place) for place in range(recorded.num_rows)]
 
     def _scrubbed(self, table: str, recorded: pa.Table, columns: Columns) -> pa.Table:

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+import pyarrow as pa
+
 from faultreel.analysis.measurement import measure
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
@@ -84,15 +87,17 @@ def _out_of_time(name: str, run: Run) -> Iterator[str]:
         ("metrics", "metrics", "entity"),
         ("events", "events", "source"),
     ):
-        rows = run.frame(table, ["time_ns", owner], categorical=True)
-        rows = rows[rows["time_ns"] > 0]
-        distance = (start - rows["time_ns"]).clip(lower=0) + (rows["time_ns"] - end).clip(lower=0)
-        if distance.min() > _CLOCK_SLACK and (table != "events" or len(rows) >= _FEWEST_ROWS):
-            yield f"the {signal} lie {_duration(distance.min())} outside the {name} run"
+        rows = run.arrow(table, ["time_ns", owner], categorical=True)
+        times = rows["time_ns"].to_numpy()
+        rows = rows.append_column("gap", pa.array(np.maximum(start - times, times - end))).filter(times > 0)
+        nearest = rows.group_by(owner, use_threads=False).aggregate([("gap", "min"), ("gap", "count")]).to_pylist()
+        apart = [each for each in nearest if each["gap_min"] > _CLOCK_SLACK]
+        if apart and apart == nearest and (table != "events" or len(rows) >= _FEWEST_ROWS):
+            yield f"the {signal} lie {_duration(min(each['gap_min'] for each in apart))} outside the {name} run"
             continue
-        nearest = distance.groupby(rows[owner], observed=True).agg(["min", "size"])
-        for who, gap in nearest.loc[(nearest["min"] > _CLOCK_SLACK) & (nearest["size"] >= _FEWEST_ROWS), "min"].items():
-            yield f"the {signal} of {who} lie {_duration(gap)} outside the {name} run"
+        for each in apart:
+            if each["gap_count"] >= _FEWEST_ROWS:
+                yield f"the {signal} of {each[owner]} lie {_duration(each['gap_min'])} outside the {name} run"
 
 
 def _duration(nanoseconds: float) -> str:

@@ -8,7 +8,7 @@ from faultreel.datasets.audit.baselines import baseline_answers
 from faultreel.datasets.audit.guesses import PLAIN_PICK, answer, draw_paths, pick_origins
 from faultreel.datasets.audit.suspects import BLIND_FAMILIES, rank_suspects
 from faultreel.datasets.audit.symptoms import Symptoms
-from faultreel.grading.grader import OUR_FIELDS, Json, Truth, grade
+from faultreel.grading.grader import OUR_FIELDS, Edge, Json, Truth, grade
 from faultreel.tasks.chain.evidence.files import TaskFiles
 
 BASELINE = "baseline"
@@ -41,8 +41,12 @@ def attempt(workdir: TaskFiles, truth: Truth) -> Attempts:
         return GuessResult(origin, not ours.faults, not grade(their_truth, guess).faults)
 
     @cache
+    def judge_path(origin: str, edges: frozenset[Edge]) -> GuessResult:
+        return judge(answer(origin, edges))
+
+    @cache
     def by_path(origin: str) -> dict[str, GuessResult]:
-        return {way: judge(answer(origin, edges)) for way, edges in draw_paths(symptoms, origin).items()}
+        return {way: judge_path(origin, frozenset(edges)) for way, edges in draw_paths(symptoms, origin).items()}
 
     outcomes = {(BASELINE, name): {"": judge(guess)} for name, guess in baseline_answers(workdir).items()}
     blind_picks = {}
