@@ -1,4 +1,5 @@
 import threading
+import time
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -58,4 +59,16 @@ def test_a_broken_locustfile_is_named(tmp_path):
     generator = LoadGenerator(tmp_path / "locustfile.py", lambda _: None)
     with pytest.raises(BadInput, match=r"no_such_module.*Fix locustfile\.py"):
         generator.wait_until_ready()
+    generator.stop()
+
+
+def test_a_weight_for_an_unknown_task_is_named(tmp_path):
+    (tmp_path / "locustfile.py").write_text(LOCUSTFILE)
+    generator = LoadGenerator(tmp_path / "locustfile.py", lambda _: None)
+    generator.wait_until_ready()
+    generator.begin("http://127.0.0.1:1", Load(weights={"veiw": 1}), seconds=1, seed=1)
+    while generator.is_running:
+        time.sleep(0.05)
+    with pytest.raises(BadInput, match=r"no task 'veiw'; use one of .*view"):
+        generator.check()
     generator.stop()

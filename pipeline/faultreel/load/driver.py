@@ -120,6 +120,8 @@ def main(locustfile: str) -> None:
     if line := sys.stdin.readline():
         plan = json.loads(line)
         weights = weigh(user_classes, plan["weights"])
+        if unknown := plan["weights"].keys() - (tasks := {task.__name__ for _, task in weights}):
+            sys.exit(f"the locustfile has no task '{min(unknown)}'; use one of {', '.join(sorted(tasks))}")
         if not any(weights.values()):
             sys.exit("every task has a weight of 0")
         Driver(plan["host"], plan["seed"]).run(list(arrivals(weights, plan["rate"], plan["seconds"], plan["seed"])))

@@ -57,7 +57,7 @@ class ValueChecks:
         locustfile = read_text(self.target.source_folder / self.target.locustfile)
         locustfile += "".join(patch.diff for patch in self.target.setup)
         tasks = re.findall(r"@(?:locust\.)?task\b[\s\S]*?def (\w+)", locustfile)
-        if name not in tasks:
+        if tasks and name not in tasks:  # where it only imports its users, the load generator checks
             raise ValueError(f"the locustfile has no task '{name}'; {suggestion(name, tasks)}")
 
 
