@@ -183,15 +183,17 @@ class Recorder:
         return live
 
     def _new_manifest(self, history: History) -> Manifest:
-        libraries = {name: version(name) for name in ("faultreel", "locust", "opentelemetry-sdk")}
-        programs = dict(package.split("=") for package in PACKAGES["stores"])
+        versions = {"python": platform.python_version(), "faultreel": version("faultreel"), "locust": version("locust")}
+        if not self.target.chart:  # a chart's images bring their own
+            versions["opentelemetry-sdk"] = version("opentelemetry-sdk")
+            versions.update(package.split("=") for package in PACKAGES["stores"])
         return Manifest(
             scenario=self.scenario.name,
             runtime=self.options.runtime,
             profile=self.options.profile,
             seed=self.options.seed,
             complete=False,
-            versions={"python": platform.python_version(), **libraries, **programs},
+            versions=versions,
             spec=self.scenario.model_dump(mode="json"),
             target=self.target.model_dump(mode="json"),
             culprit=history.culprit,
