@@ -120,6 +120,16 @@ def test_scaling_changes_the_number_of_instances(runtime):
         assert [each.ready for each in runtime.instances("cart")] == [True, True]
 
 
+def test_usage_is_measured_by_instance_and_restarts_by_entity(runtime):
+    def measured(name):
+        figures = rows(runtime, "metrics")
+        return {row["instance"] for row in figures if (row["entity"], row["name"]) == ("cart", name)}
+
+    with injected(runtime, Scale(service="cart", replicas=2)):
+        assert eventually(lambda: measured("memory.usage") >= {each.name for each in runtime.instances("cart")})
+    assert measured("restarts") == {""}
+
+
 def test_a_cpu_limit_throttles(runtime):
     def is_throttled():
         for _ in range(20):

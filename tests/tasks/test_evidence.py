@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -114,6 +115,22 @@ def test_an_outage_needs_no_healthy_baseline_but_background_errors_do(tmp_path: 
 
     chain = Chain(origin="cart", edges=[Edge(cause="cart", effect="web")])
     assert (missing_evidence(files, chain) == []) is shown
+
+
+@pytest.mark.parametrize(("later_ms", "shown"), [(450, True), (190, False)])
+def test_a_long_tail_before_the_onset_hides_only_calls_that_are_no_slower(
+    case: Case, later_ms: int, shown: bool
+) -> None:
+    split = datetime.fromisoformat(json.loads(case.control["patterns.json"])["window"].partition("..")[0])
+
+    def trace(second: int, ms: int) -> dict:
+        span = {"span_id": "s1", "parent_id": None, "service": "shipping", "name": "POST", "kind": "client"}
+        span |= {"start": (split + timedelta(seconds=second)).isoformat(), "duration_ms": ms, "status": "OK"}
+        return {"trace_id": str(second), "spans": [span | {"attributes": {"peer.service": "quote"}}]}
+
+    traces = [trace(second, 40 if second % 3 else later_ms if second >= 0 else 190) for second in range(-12, 12)]
+    files = case.control | {"traces.json": json.dumps({"traces": traces}).encode()}
+    assert shows(files, Edge(cause="quote", effect="shipping")) is shown
 
 
 @pytest.mark.parametrize(("later", "troubled"), [([2, 0, 0], True), ([2, 1, 1], False)])

@@ -12,6 +12,7 @@ from faultreel.paths import is_shipped
 from faultreel.recording.store import Recording, newest_verified, recorded_runs
 from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise
 from faultreel.tasks.budget import DEFAULT_BUDGET
+from faultreel.tasks.chain.workdir import rendering_ahead
 from faultreel.tasks.layout import Files, Record
 from faultreel.tasks.output import digest, write_files
 from faultreel.tasks.render import Task, render_task
@@ -81,8 +82,9 @@ def _in_folders(tasks: list[Task]) -> Files:
 
 def _proven_task(recording: Recording, budget: int | None, disguise: Disguise) -> Task:
     """Rendering runs the gates on the task itself."""
-    folder, label = recording.folder, label_to_judge(recording)
-    verdict = judge(recording, label)
+    with rendering_ahead(recording, disguise, budget):
+        folder, label = recording.folder, label_to_judge(recording)
+        verdict = judge(recording, label)
     if verdict.imported and not label.accepted:
         raise Refused(
             f"{folder} is an import, so no control run vouches for its label. Read `faultreel label {folder}`, "

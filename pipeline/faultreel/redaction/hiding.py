@@ -10,7 +10,9 @@ import pyarrow as pa
 from faultreel.recording.schemas import SCHEMAS
 from faultreel.recording.store import Run
 from faultreel.redaction.rules import LOOKAHEAD, Rules
-from faultreel.telemetry.arrays import Mask, follow_to_end
+from faultreel.telemetry.arrays import Mask, as_dictionary, follow_to_end
+
+_VALUES_REMEMBERED = 100_000
 
 
 @lru_cache(maxsize=32)
@@ -30,11 +32,12 @@ def shown_rows(run: Run, table: str, rules: Rules) -> Mask:
     hidden = having(rules.hidden_entities.__contains__, *owners)
     match table:
         case "spans":
-            hidden = _with_descendants(run, hidden | matching(rules.spans, "name") | _hidden_by_attribute(run, rules))
+            hidden |= matching(rules.spans, "name") | _hidden_by_attribute(run, table, rules)
+            hidden = _with_descendants(run, hidden)
         case "logs":
             hidden |= matching(rules.logs, "scope", "event_name", "body")
         case "metrics":
-            hidden |= matching(rules.metrics, "name")
+            hidden |= matching(rules.metrics, "name") | _hidden_by_attribute(run, table, rules)
         case "events":
             hidden |= matching(rules.logs, "object", "message")
         case "changes":
@@ -44,16 +47,17 @@ def shown_rows(run: Run, table: str, rules: Rules) -> Mask:
 
 def _passing(test: Callable[[str], object], texts: pa.Array | pa.ChunkedArray) -> Mask:
     """Each distinct text is tested once."""
-    coded = pa.chunked_array(texts.dictionary_encode()).combine_chunks()
+    coded = as_dictionary(texts)
     passes: Mask = np.array([bool(test(text)) for text in coded.dictionary.to_pylist()], bool)
     return passes.take(np.asarray(coded.indices))
 
 
-def _hidden_by_attribute(run: Run, rules: Rules) -> Mask:
-    """An attribute that is removed anyway doesn't take its span with it."""
+def _hidden_by_attribute(run: Run, table: str, rules: Rules) -> Mask:
+    """Hidden calls, and the metrics that count them. An attribute that is removed anyway hides nothing."""
     parts = [np.zeros(0, bool)]
-    for attributes in run.coded("spans", "attributes"):
-        matches = _passing(lambda value: rules.spans.search(value, 0, LOOKAHEAD), attributes.items)
+    hides = lru_cache(_VALUES_REMEMBERED)(lambda value: rules.spans.search(value, 0, LOOKAHEAD))
+    for attributes in run.coded(table, "attributes"):
+        matches = _passing(hides, attributes.items)
         so_far = np.append(0, np.cumsum(matches & ~_passing(rules.attributes.search, attributes.keys)))
         parts.append(np.diff(so_far[np.asarray(attributes.offsets)]) > 0)
     return np.concatenate(parts)

@@ -103,7 +103,8 @@ def _flag_names(run: Run) -> set[str]:
     for table, column in (("spans", "events"), *((table, "attributes") for table in ("spans", "logs", "metrics"))):
         for part in run.coded(table, column):
             attributes = part.flatten().field("attributes") if column == "events" else part
-            names.update(attributes.items.filter(pc.is_in(attributes.keys, _FLAG_NAME_KEYS)).unique().to_pylist())
+            names_flag = pc.is_in(attributes.keys.dictionary, _FLAG_NAME_KEYS).take(attributes.keys.indices)
+            names.update(attributes.items.filter(names_flag).unique().to_pylist())
     return {name for name in names if len(name or "") > 2}
 
 

@@ -18,7 +18,7 @@ from faultreel.recording.store import Recording, Run
 from faultreel.redaction.hiding import shown_rows
 from faultreel.redaction.masking import mask
 from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise, Scrubber
-from faultreel.telemetry.arrays import Ints, Mask
+from faultreel.telemetry.arrays import Ints, Mask, as_dictionary
 
 _BLANKED = {"resource", "envelope", "links", "point", "metadata", "attribute_types", "trace_state"}  # never looked into
 _BY_ROW = ("attributes", "events", "files", "old", "new")  # the other texts are scrubbed once for each distinct value
@@ -71,10 +71,8 @@ class ScrubbedRun(Run):
 
     def signatures(self, table: str, column: str) -> "pd.Categorical[str]":
         """Each row's text with its varying parts masked. One example of each masked text is scrubbed for all."""
-        texts = self.source.arrow(table, [column], categorical=True)[column].filter(self._shown(table))
-        coded = (texts.cast(pa.large_string()) if texts.type == pa.string() else texts).combine_chunks()
-        coded = coded.dictionary_encode()
-        used, text_of_row = np.unique(np.asarray(coded.indices), return_inverse=True)
+        coded = as_dictionary(self.source.arrow(table, [column], categorical=True)[column].filter(self._shown(table)))
+        text_of_row, used = pd.factorize(np.asarray(coded.indices))
         shape_of_text = np.asarray(mask(coded.dictionary.take(used)).dictionary_encode().indices)
         shape = shape_of_text[text_of_row]
         common = np.argsort(-np.bincount(shape), kind="stable")[:_MOST_SIGNATURES]
@@ -124,7 +122,7 @@ class ScrubbedRun(Run):
         return pa.table(scrubbed)
 
     def _texts(self, table: str, name: str, column: pa.ChunkedArray) -> pa.Array:
-        coded = column.dictionary_encode().combine_chunks()
+        coded = as_dictionary(column)
         used = np.bincount(np.asarray(coded.indices), minlength=len(coded.dictionary))  # hidden rows' texts must go
         texts = zip(coded.dictionary.to_pylist(), used, strict=True)
         scrubbed = pa.array(

@@ -1,22 +1,21 @@
 """What is known of one recording: its label, its verdict and its clock. Each part of the page starts from this."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from faultreel.analysis.chain import Edge
-from faultreel.analysis.label import Label, current_label, differences
+from faultreel.analysis.label import differences
 from faultreel.analysis.measurement import measure
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
 from faultreel.redaction.scrubbed import ScrubbedRow, scrub
 from faultreel.redaction.scrubber import Disguise
 from faultreel.tasks.budget import DEFAULT_BUDGET
-from faultreel.tasks.chain.workdir import workdir_of
+from faultreel.tasks.chain.workdir import rendering_ahead
 from faultreel.telemetry.alerts import paging_alert
 from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.run_gates import is_measurable
-from faultreel.verification.verify import judge_with_task
+from faultreel.verification.verify import judge_with_task, label_to_judge
 
 _SHORT_CHAIN = 6
 
@@ -33,7 +32,8 @@ class Story:
         self.disguise = Disguise(redact=not keep_private)
         self.measurable = is_measurable(recording)
         self.fault_free = is_fault_free(recording)
-        self.label = _label_beside_workdir(recording, self.disguise) if self.measurable else Label()
+        with rendering_ahead(recording, self.disguise, DEFAULT_BUDGET):
+            self.label = label_to_judge(recording)
         self.scrubbed = scrub(recording, replace(self.disguise, hide_answer=False))
         """The tables that the page shows."""
         self.chain = self.label.chain
@@ -122,10 +122,3 @@ def onset_of(run: Run) -> int:
     """Runs are compared by time since this. One that was cut short before its onset counts from its end."""
     phases = run.info.phases
     return phases["incident"].start_ns if "incident" in phases else run.info.extent.end_ns
-
-
-def _label_beside_workdir(recording: Recording, disguise: Disguise) -> Label:
-    """Both read every span, so a second core reads the workdir ahead. If that fails, so will its real use."""
-    with ThreadPoolExecutor(1) as beside:
-        beside.submit(lambda: workdir_of(recording, disguise).files(DEFAULT_BUDGET))
-        return current_label(recording)

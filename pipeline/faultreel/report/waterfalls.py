@@ -15,7 +15,7 @@ from faultreel.templating import clip
 
 _TELLING_SPANS = 5
 _MOST_ROWS = 24
-_COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "name", "error", "peer", "trace_no", "parent_row", "link_row"]
+_COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "error", "peer", "trace_no", "parent_row", "link_row"]
 
 Spans = dict[int, dict[str, Any]]  # by row
 
@@ -43,11 +43,11 @@ class Waterfall:
 
 class Waterfalls:
     def __init__(self, story: Story) -> None:
-        self._story = story
+        self._story, self._run = story, story.scrubbed.incident
 
     @cached_property
     def _spans(self) -> pd.DataFrame:
-        return self._story.scrubbed.incident.frame("spans", [*_COLUMNS, "status_message"], categorical=True)
+        return self._run.frame("spans", _COLUMNS, categorical=True)
 
     def of(self, evidence: Evidence | None, cause: str, effect: str) -> Waterfall | None:
         if evidence is None:
@@ -59,7 +59,10 @@ class Waterfalls:
         trace = self._spans[self._spans["trace_no"] == number]
         senders = self._spans.iloc[sorted(set(trace["link_row"][trace["link_row"] >= 0]) - set(trace.index))]
         spans: Spans = pd.concat([trace, senders]).to_dict("index")  # type: ignore[assignment]
-        for span in spans.values():
+        texts = self._run.rows("spans", sorted(spans), ["name", "status_message"])
+        for row, text in zip(sorted(spans), texts, strict=True):
+            span = spans[row]
+            span["name"], span["status_message"] = text["name"], text["status_message"]
             span["above"] = span["parent_row"] if span["parent_row"] in spans else span["link_row"]
         kept = _telling(spans, {cause, effect}, self._story.chain.origin if self._story.chain else cause)
         start = min(span["start_ns"] for span in kept.values())
@@ -71,10 +74,11 @@ class Waterfalls:
         """The middling one of the incident's traces that touch both ends and have the symptom."""
         if not evidence.traces:
             return None
-        window = self._story.recording.incident.info.phases["incident"]
+        window = self._run.info.phases["incident"]
         spans = self._spans[self._spans["start_ns"].between(window.start_ns, window.end_ns)]
         found = spans[_touches(spans, effect) & spans["trace_no"].isin(spans["trace_no"][_touches(spans, cause)])]
         found = found.assign(ms=(found["end_ns"] - found["start_ns"]) / MILLISECOND)
+        found = found.join(self._run.frame("spans", ["name"], categorical=True))
         if found["name"].eq(evidence.operation).any():
             found = found[found["name"] == evidence.operation]
         if evidence.symptom == "errors":

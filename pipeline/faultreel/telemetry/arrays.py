@@ -1,11 +1,18 @@
 """Grouped operations on numpy arrays, where a group is a dense integer code."""
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+
+
+def as_dictionary(texts: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
+    """The distinct texts, which may pass 2 GB together, and each row's index into them."""
+    wide = texts.cast(pa.large_string()) if texts.type == pa.string() else texts
+    return pa.chunked_array(wide).dictionary_encode().combine_chunks()
 
 
 def combined_key(*keys: NDArray[np.integer] | Mask) -> Ints:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from faultreel.recording.schemas import MISSING, SPAN_KINDS
 from faultreel.recording.store import Run
-from faultreel.telemetry.arrays import Ints, Mask
+from faultreel.telemetry.arrays import Ints, Mask, as_dictionary
 from faultreel.telemetry.thresholds import MAX_SPANS
 
 UNSPECIFIED, _INTERNAL, SERVER, CLIENT, PRODUCER, CONSUMER = range(len(SPAN_KINDS))
@@ -107,7 +107,7 @@ def _sample(run: Run, share: float) -> pa.Table:
 
 def _encode(*columns: pa.ChunkedArray) -> tuple[list[str], list[Ints]]:
     """The sorted texts of the columns, "" first, and each column as indexes into them."""
-    arrays = [column.dictionary_encode().unify_dictionaries().combine_chunks() for column in columns]
+    arrays = [as_dictionary(column) for column in columns]
     texts = sorted({"", *(text for array in arrays for text in array.dictionary.to_pylist())})
     code = {text: index for index, text in enumerate(texts)}
     return texts, [

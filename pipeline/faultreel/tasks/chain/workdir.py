@@ -1,6 +1,9 @@
 """The files that an agent investigates, within a byte budget. Nothing here knows the label."""
 
 import math
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache
 
 from faultreel.errors import BadInput
@@ -73,3 +76,11 @@ class Workdir:
 def workdir_of(recording: Recording, disguise: Disguise) -> Workdir:
     """Verifying and then rendering a recording read it only once."""
     return Workdir(recording, disguise)
+
+
+@contextmanager
+def rendering_ahead(recording: Recording, disguise: Disguise, budget: int | None) -> Iterator[None]:
+    """Analysis reads every span too, so a second core renders meanwhile. If that fails, so will the real rendering."""
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(lambda: workdir_of(recording, disguise).files(budget))
+        yield

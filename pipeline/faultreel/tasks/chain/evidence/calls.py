@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from statistics import median
 
@@ -39,7 +39,7 @@ class SampledCalls:
     """
 
     def __init__(self, files: TaskFiles, usual_ms: Mapping[str, float], down: set[str]) -> None:
-        split, calls = files.baseline_end, _calls_by_pair(_spans(files))
+        split, calls = files.baseline_end, _calls_by_pair(files)
         in_outage = {call.trace_id for pair in calls if pair[1] in down for call in calls[pair] if call.failed}
         outages = {
             pair: [(c.start, math.inf) for c in made if c.failed and c.trace_id in in_outage and c.start >= split]
@@ -49,27 +49,32 @@ class SampledCalls:
         for span in files.spans:
             if (waited := _attribute(span, "messaging.wait_ms")) != "":
                 waits[span.entity, _attribute(span, "peer.service")].append((span.time, float(waited)))
-        delays = {pair: list(_delays(made, split, usual_ms.get(pair[1]))) for pair, made in calls.items()}
+        delays = {pair: list(_delays(made, split, usual_ms.get(pair[1]), median)) for pair, made in calls.items()}
         self.bad = {
             pair
             for pair, timings in delays.items()
             if any(ms > SLOW_FLOOR_MS for start, ms in timings if start >= split)
         }
-        # Failures that were there before the onset too must not hide that the other calls became slow.
-        answered = {pair: [call for call in timings if call[1] < math.inf] for pair, timings in delays.items()}
-        views = (*delays.items(), *answered.items(), *outages.items())
+        # Failures and a long tail that were there before the onset must not hide calls that are slower than ever.
+        unprecedented = {
+            pair: list(_delays([call for call in made if not call.failed], split, usual_ms.get(pair[1]), max))
+            for pair, made in calls.items()
+        }
+        views = (*delays.items(), *unprecedented.items(), *outages.items())
         self.lastingly_bad = {pair for pair, timings in views if _lasts(timings, split, SHOWN_DELAY_MS)}
         self.late = {pair for pair, timings in waits.items() if _lasts(timings, split, SHOWN_LAG_MS)}
 
 
-def _delays(calls: list[_Call], split: float, callee_ms: float | None) -> Iterator[tuple[float, float]]:
+def _delays(
+    calls: list[_Call], split: float, callee_ms: float | None, typical: Callable[[list[float]], float]
+) -> Iterator[tuple[float, float]]:
     """Each call's start, and for how long it held up its caller: without end if it failed."""
     healthy = defaultdict(list)
     for call in calls:
         if call.start < split and not call.failed:
             healthy[call.operation].append(call)
     usual = {
-        operation: (median(call.longest_ms for call in like), max(call.total_ms for call in like))
+        operation: (typical([call.longest_ms for call in like]), max(call.total_ms for call in like))
         for operation, like in healthy.items()
     }
     for call in calls:
@@ -87,7 +92,8 @@ def _lasts(timings: Timings, split: float, least_ms: float) -> bool:
     return sum(during) / len(during) >= 0.25 + 3 * sum(before) / (len(before) + 1)
 
 
-def _calls_by_pair(spans: Spans) -> dict[Pair, list[_Call]]:
+def _calls_by_pair(files: TaskFiles) -> dict[Pair, list[_Call]]:
+    spans = _spans(files)
     traffic, trace_ids = traffic_of(spans), spans.trace_id.to_pylist()
     calls, requests = traffic.calls, traffic.requests
     alike, by_pair = defaultdict(list), defaultdict(list)
@@ -95,7 +101,7 @@ def _calls_by_pair(spans: Spans) -> dict[Pair, list[_Call]]:
         alike[key].append(row)
     for (request, callee, name), rows in alike.items():
         entry, took = requests.span[request], calls.ms[rows].tolist()
-        start, failed = spans.start[calls.span[rows[-1]]] / SECOND, any(calls.failed[rows])
+        start, failed = files.spans[calls.span[rows[-1]]].time, any(calls.failed[rows])
         by_pair[spans.entities[requests.entity[request]], spans.entities[callee]].append(
             _Call(
                 trace_ids[entry], (spans.name[entry], name), start, failed, max(took), sum(took), requests.ms[request]
