@@ -8,7 +8,7 @@ import pytest
 from shoplib.client import Client
 from shoplib.errors import DeadlineExceededError, NotFoundError, UnavailableError, UpstreamError
 from shoplib.server import Request, Server
-from shoplib.slots import NameMarker
+from shoplib.slots import Slots
 from shoplib.telemetry import usage
 
 
@@ -67,7 +67,7 @@ def test_a_request_outlives_its_callers_deadline_and_holds_its_place(monkeypatch
 
 def test_a_full_pool_times_out_and_loses_no_slot() -> None:
     async def contend() -> None:
-        slots = NameMarker(1, timeout=0.01)
+        slots = Slots(1, timeout=0.01)
         async with slots.hold():
             with pytest.raises(UnavailableError):
                 async with slots.hold():
