@@ -73,7 +73,7 @@ def _draw_deploys(
     """One deploy to the place of injection and to each second incident's service, and the rest in pairs.
 
     The culprit's service is deployed once before the onset and once at it. So are decoys, or counting deploys would
-    find the culprit. The earliest deploy is a decoy's too.
+    find the culprit. The earliest deploy is a decoy's too. Where no decoy has two patches, nothing is deployed twice.
     """
     by_service: dict[str, list[Patch]] = defaultdict(list)
     for patch in pool:
@@ -86,11 +86,12 @@ def _draw_deploys(
         return -chance.uniform(0.35, 0.8) * phases["baseline"]
 
     broken = [action.service for action in scenario.noise if isinstance(action, Deploy)]
-    slots = [(name, before()) for name in scenario.injected_at[:1] + broken]
+    paired = any(len(by_service[name]) > 1 for name in decoys)
+    slots = [(name, before()) for name in (scenario.injected_at[:1] if paired else []) + broken]
     for index, name in enumerate(decoys):
         late = chance.uniform(-1, 1) if index < ONSET_DECOYS else chance.uniform(0.05, 0.5) * phases["incident"]
         early = before() if index else -chance.uniform(0.8, 0.95) * phases["baseline"]
-        slots += [(name, late), (name, early)]
+        slots += [(name, late), (name, early)] if paired or index != ONSET_DECOYS else [(name, early)]
     left = scenario.distractors.deploys
     for name, at in slots:
         if left and by_service.get(name):

@@ -24,6 +24,7 @@ from faultreel.paths import BUNDLED
 from faultreel.spec.actions import Flag
 from faultreel.spec.loading import load_spec, scenario_files
 from faultreel.spec.patches import Patch, read_patch
+from faultreel.spec.resolving import resolve
 from faultreel.spec.target import load_target
 
 UPSTREAM = BUNDLED.parent / "shared" / "data" / "astronomy-shop"
@@ -150,3 +151,12 @@ def test_a_wrong_flag_or_variant_writes_nothing(flagd: tuple[Flagd, Any], name: 
 def test_every_flag_name_is_a_giveaway() -> None:
     giveaways = re.compile("|".join(TARGET.scrub.giveaways), re.IGNORECASE)
     assert [name for name in upstream("demo.flagd.json")["flags"] if not giveaways.search(name)] == []
+
+
+@pytest.mark.parametrize("name", ["astronomy-declined-charges", "astronomy-wrong-image"])
+def test_neither_the_first_deploy_nor_a_second_one_points_at_the_origin(name: str) -> None:
+    for scenario in (resolve(load_spec(name), seed, "kind") for seed in range(10)):
+        deployed = [action.service for _, action in scenario.timeline if action.kind == "deploy"]
+        first = min(scenario.changes, key=lambda change: change.at)
+        assert first.at < -5 and first.service != scenario.expect.origin
+        assert len(deployed) == len(set(deployed))
