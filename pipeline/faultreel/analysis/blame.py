@@ -39,7 +39,7 @@ class Blame:
     requests: Population
     calls: Population
     messages: Population
-    small_delays: Population  # calls again, slow by limits so low that they can only make an optional edge
+    small_delays: Population  # calls again, slow by limits that can only make an optional edge
     waited_ms: Floats  # for each call, how long it alone held up its request
 
 
@@ -78,7 +78,9 @@ def assign_blame(traffic: Traffic, period_of_span: Ints) -> Blame:
     slow_calls = [(limit, bad_calls(calls.ms > limit)) for limit in asked.slow_limits(thresholds.SLOW_FLOOR_MS)]
     failed = _failed_requests(traffic, calls.ms > slow_calls[0][0], callee_share, slow[0][1])
     made = Population(calls.span, calls.caller, route, pair, period[calls.request], slow_calls, bad_calls(calls.failed))
-    small = [(limit, bad_calls(calls.ms > limit)) for limit in asked.slow_limits(thresholds.SMALL_DELAY_FLOOR_MS)]
+    rare = (asked.median + added for added in (thresholds.RARE_DELAY_MS, thresholds.RARE_STALL_MS))
+    limits = (*asked.slow_limits(thresholds.SMALL_DELAY_FLOOR_MS), *rare)
+    small = [(limit, bad_calls(calls.ms > limit)) for limit in limits]
     return Blame(
         requests=Population(requests.span, requests.entity, operation, requests.entity, period, slow, failed),
         calls=made,

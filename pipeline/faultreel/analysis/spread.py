@@ -65,7 +65,7 @@ def with_small_effects(observed: Observations, chain: Chain) -> Chain:
     members = [*sources, *(victim.entity for victim in chain.victims)]
     for member in members:
         for edge in small_edges(observed, member):
-            if edge.pair not in edges and edge.effect not in sources and member not in reach([edge.effect], edges):
+            if edge.effect not in sources and edges.keys().isdisjoint([edge.pair, edge.pair[::-1]]):
                 edges[edge.pair] = edge
                 members += [edge.effect] * (edge.effect not in members)
     return chain.model_copy(update={"edges": list(edges.values())})
