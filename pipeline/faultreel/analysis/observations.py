@@ -50,7 +50,9 @@ class Observations:
 
     @cached_property
     def entities(self) -> list[str]:
-        return sorted(filter(self._not_monitors, {*self.traffic.spans.entities, *self._entities["name"]}))
+        spans = self.traffic.spans  # a table's dictionary may hold names that no span has
+        traced = (spans.entities[code] for code in np.flatnonzero(np.bincount(np.append(spans.service, spans.peer))))
+        return sorted(filter(self._not_monitors, {*traced, *self._entities["name"]}))
 
     def anomalies_of(self, entity: str) -> list[Anomaly]:
         return [anomaly for anomaly in self.anomalies if anomaly.entity == entity]
