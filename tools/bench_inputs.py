@@ -29,12 +29,12 @@ SPANS, EXPORTED, TASKS, SERVED, ATTEMPTS, ACTIONS, EDGES = 40_000, 2, 10, 10, 9,
 
 
 def verified_cascades(root: Path) -> list[Recording]:
-    """The plainest comes first, since it is the one that is enlarged."""
+    """The plainest comes first, since it is the one that is enlarged. Whole ones, of another size, come last."""
     found = (Recording.open(path.parent) for path in sorted(root.rglob(MANIFEST)))
     cascades = [each for each in found if each.verified and each.manifest.culprit and current_label(each).chain]
     if not cascades:
         sys.exit(f"{root} holds no verified cascade. Name a folder that does, or make one with `faultreel record`.")
-    return sorted(cascades, key=lambda each: each.manifest.scenario != "pool-shrink")
+    return sorted(cascades, key=lambda each: (each.manifest.scenario != "pool-shrink", not each.manifest.thinned))
 
 
 def busier(recording: Recording, folder: Path, spans: int) -> Recording:
