@@ -186,7 +186,7 @@ class Recorder:
         versions = {"python": platform.python_version(), "faultreel": version("faultreel"), "locust": version("locust")}
         if not self.target.chart:  # a chart's images bring their own
             versions["opentelemetry-sdk"] = version("opentelemetry-sdk")
-            versions.update(package.split("=") for package in PACKAGES["stores"])
+            versions |= dict(package.split("=") for package in PACKAGES["stores"])
         return Manifest(
             scenario=self.scenario.name,
             runtime=self.options.runtime,
