@@ -8,6 +8,7 @@ import pytest
 from faultreel.recording.schemas import SCHEMAS
 from faultreel.redaction.scrubbed import scrub
 from faultreel.redaction.scrubber import Disguise
+from support import otlp
 from support.hostile_recording import PRIVATE, hostile_recording
 from support.simulated_incident import ONSET, SERVICES, simulate
 from support.stored import shipped
@@ -76,3 +77,9 @@ def test_every_way_of_reading_gives_the_same(tmp_path, table):
     assert run.take(table, rows).to_pylist() == whole.take(rows).to_pylist()
     by_row = [{column: row[column] for column in whole.column_names} for row in run.rows(table, rows)]
     assert by_row == whole.take(rows).to_pylist(maps_as_pydicts="strict")
+
+
+def test_an_attribute_with_no_value_is_read_like_any_other(tmp_path):
+    spans = [otlp.span(n + 1, trace=n + 1, at=n / 5, tags={"note": {}}) for n in range(50)]
+    run = scrub(otlp.imported(tmp_path, otlp.traces(*spans))).incident
+    assert list(run.frame("spans")["attributes"]) == [{"note": ""}] * 50

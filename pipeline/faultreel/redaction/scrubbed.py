@@ -67,7 +67,7 @@ class ScrubbedRun(Run):
 
     def rows(self, table: str, rows: Sequence[int] | None = None, columns: Columns = None) -> list[ScrubbedRow]:
         """These rows or all, in row order, for a reader who will use few of their values."""
-        return self._as_rows(table, self._ready(table, self._take(table, rows, columns)))
+        return self._as_rows(table, self._blanked_and_renumbered(table, self._take(table, rows, columns)))
 
     def signatures(self, table: str, column: str) -> "pd.Categorical[str]":
         """Each row's text with its varying parts masked. One example of each masked text is scrubbed for all."""
@@ -100,8 +100,7 @@ class ScrubbedRun(Run):
         chosen = shown if rows is None else shown[np.asarray(rows, int)]
         return self.source.take(table, pa.array(chosen), _needed(table, columns))
 
-    def _ready(self, table: str, recorded: pa.Table) -> pa.Table:
-        """With all that is not text as the scrubbed recording has it."""
+    def _blanked_and_renumbered(self, table: str, recorded: pa.Table) -> pa.Table:
         names = recorded.column_names
         recorded = with_columns(table, recorded.drop_columns(list(_BLANKED.intersection(names))), names)
         return renumbered(recorded, **{name: self._new_span_rows for name in names if name.endswith("_row")})
@@ -112,7 +111,7 @@ class ScrubbedRun(Run):
         return [ScrubbedRow(self.scrubber, table, arrays, place) for place in range(recorded.num_rows)]
 
     def _scrubbed(self, table: str, recorded: pa.Table, columns: Columns) -> pa.Table:
-        recorded = self._ready(table, recorded)
+        recorded = self._blanked_and_renumbered(table, recorded)
         scrubbed = {name: recorded[name] for name in columns or recorded.column_names}
         for name in scrubbed:
             if name in _BY_ROW:
