@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import yaml
 
 import faultreel
-from faultreel.analysis.label import current_label
+from faultreel.analysis.label import accept_label, current_label
 from faultreel.analysis.measurement import measure
 from faultreel.paths import BUNDLED
 from faultreel.recording.store import MANIFEST, Recording, Run, run_folder, write_manifest
@@ -48,7 +48,8 @@ def busier(recording: Recording, folder: Path, spans: int) -> Recording:
         totals = run.arrow("aggregates")
         scaled = {column: pc.multiply(totals[column], more) for column in ("count", "errors")}
         write_table(run_folder(folder, name), "aggregates", [_with(totals, scaled)])
-    write_manifest(folder, recording.manifest.model_copy(update={"thinned": None}))
+    spec = recording.manifest.spec and recording.manifest.spec | {"expect": None}  # it was not about these repeats
+    write_manifest(folder, recording.manifest.model_copy(update={"thinned": None, "spec": spec}))
     _allow_chance_edges(Recording.open(folder))
     return Recording.open(folder)
 
@@ -62,7 +63,8 @@ def _allow_chance_edges(recording: Recording) -> None:
     label["chain"]["edges"] += [
         {"cause": e.cause, "effect": e.effect, "kind": e.kind, "required": False} for e in extra
     ]
-    path.write_text(yaml.safe_dump(label | {"status": "model-labelled", "by": "benchmark"}))
+    path.write_text(yaml.safe_dump(label))
+    accept_label(recording, "benchmark", person=False)
 
 
 def _repeated(run: Run, table: str, copies: int) -> Iterator[pa.Table]:
