@@ -30,6 +30,8 @@ Columns = Sequence[str] | None
 class ScrubbedRow(dict[str, Any]):
     """Scrubs each value when it is first asked for."""
 
+    __slots__ = ("_place", "_recorded", "_scrubber", "_table")  # a served run has one for each log line
+
     def __init__(self, scrubber: Scrubber, table: str, recorded: dict[str, Any], place: int) -> None:
         self._scrubber, self._table, self._recorded, self._place = scrubber, table, recorded, place
 

@@ -72,6 +72,6 @@ class TrafficSeries:
         return found
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def traffic_series(run: Run) -> TrafficSeries:
     return TrafficSeries(run)
