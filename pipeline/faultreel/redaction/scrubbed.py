@@ -84,6 +84,14 @@ class ScrubbedRun(Run):
         codes[common] = masked.codes[:-1]
         return pd.Categorical.from_codes(codes[shape], masked.categories)
 
+    def subject(self, sha: str, unknown: str = "") -> str:
+        """The first line of a commit's message."""
+        return str(self._commits[sha]["message"].partition("\n")[0]) if sha in self._commits else unknown
+
+    @cached_property
+    def _commits(self) -> dict[str, ScrubbedRow]:
+        return {row["sha"]: row for row in self.rows("commits", columns=["sha", "message"])}
+
     def _open(self, *_: object) -> NoReturn:
         raise NotImplementedError("only the methods that scrub may read a scrubbed run")
 

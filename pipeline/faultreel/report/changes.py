@@ -115,7 +115,7 @@ def _changes(story: Story) -> Iterator[Moment]:
             kind, text = "deploy", f"Rolled back to {sha[:7]}"
         elif sha:
             kind = "culprit" if sha == story.label.culprit else "deploy"
-            text = f"{sha[:7]} {story.subject(sha)}"
+            text = f"{sha[:7]} {story.scrubbed.incident.subject(sha)}"
         else:
             kind = "flag" if row["kind"] == "flag" else "deploy"
             old, new = (clip(row[side], 80) or "nothing" for side in ("old", "new"))

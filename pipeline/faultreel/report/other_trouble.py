@@ -42,7 +42,7 @@ def read_other_trouble(story: Story, timelines: Timelines) -> list[OtherTrouble]
                 entity=action.entity,
                 at_s=first,
                 lasted_s=last - first if last < end else None,
-                cause=story.shown(story.subject(sha) or injected(action), 120),
+                cause=story.shown(story.scrubbed.incident.subject(sha) or injected(action), 120),
                 sha=sha[:7],
                 in_control=(action.kind, action.entity) in shared,
                 rise=timelines.shared_rise(partial(_bears_on, action, troubled), first, min([last, *followers])),

@@ -8,7 +8,7 @@ from faultreel.analysis.label import differences
 from faultreel.analysis.measurement import measure
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
-from faultreel.redaction.scrubbed import ScrubbedRow, scrub
+from faultreel.redaction.scrubbed import scrub
 from faultreel.redaction.scrubber import Disguise
 from faultreel.tasks.budget import DEFAULT_BUDGET
 from faultreel.tasks.chain.workdir import rendering_ahead
@@ -105,13 +105,6 @@ class Story:
 
     def seconds(self, time_ns: int) -> float:
         return (time_ns - self.onset_ns) / SECOND
-
-    def subject(self, sha: str) -> str:
-        return str(self._commits[sha]["message"].partition("\n")[0]) if sha in self._commits else ""
-
-    @cached_property
-    def _commits(self) -> dict[str, ScrubbedRow]:
-        return {row["sha"]: row for row in self.scrubbed.incident.rows("commits", columns=["sha", "message"])}
 
     def shown(self, text: str, length: int = 600) -> str:
         """Any other text, such as a label's or a gate's, as the page may show it."""

@@ -30,7 +30,7 @@ class Layout:
         self.calls: nx.DiGraph[str] = nx.DiGraph()
         self.calls.add_nodes_from(entities)
         self.calls.add_edges_from((name, callee) for name, entity in entities.items() for callee in entity.calls)
-        self.commits = {row["sha"]: row for row in recording.incident.rows("commits", columns=["sha", "message"])}
+        self.subject = recording.incident.subject
         self.shown = cache(self._shown)
         self.reached = cache(self._reached)
 

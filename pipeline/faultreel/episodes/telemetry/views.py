@@ -92,10 +92,10 @@ def events(frame: Frame, entity: str, count: int) -> list[Text]:
 
 
 def changes(frame: Frame, entity: str, count: int) -> list[Text]:
-    shown, commits, lines = frame.layout.shown, frame.layout.commits, []
+    shown, lines = frame.layout.shown, []
     for row in as_rows(frame.latest("changes", entity)[-count:]):
-        message = commits[row["commit"]]["message"] if row["commit"] in commits else "the first release"
-        what = message.partition("\n")[0] if row["commit"] else f"{row['key']} from {row['old']} to {row['new']}"
+        subject = frame.layout.subject(row["commit"], unknown="the first release")
+        what = subject if row["commit"] else f"{row['key']} from {row['old']} to {row['new']}"
         verb = {"deploy": "deployed", "rollback": "rolled back to"}.get(row["kind"], "set")
         lines.append(f"{frame.age(row['time_ns'])} {shown(row['entity'])} {verb}: {shown(what)}")
     return lines or ["There are no changes."]

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from faultreel.grading.grader import Json
+from faultreel.telemetry.topology import HOLDS_DATA
 
 # Fields of a service that name something it relies on without calling it.
 _PLACEMENT_FIELDS = ("node", "resolver", "egress_via", "kafka_cluster")
-_STORE_KINDS = {"store", "queue"}
 
 
 class ServiceMap:
@@ -24,7 +24,7 @@ class ServiceMap:
 
         measured = list(measured)
         self._spelling = {_bare(name): name for name in measured if ":" in name}
-        self.stores = {name for name, entry in self.services.items() if entry.get("kind") in _STORE_KINDS}
+        self.stores = {name for name, entry in self.services.items() if entry.get("kind") in HOLDS_DATA}
         relations = list(self.calls)
         for name, entry in self.services.items():
             self.stores.update(map(self.spell, self.stores_of(name)))
