@@ -1,12 +1,15 @@
 """Shoppers. The routes are those of the OpenTelemetry Astronomy Shop, so this file drives either shop."""
 
+import contextlib
+import itertools
 import json
 import random
 import uuid
+from collections import defaultdict
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from locust import FastHttpUser, task
+from locust import FastHttpUser, events, task
 
 PICTURES = {
     "0PUK6V6EV0": "SolarSystemColorImager.jpg",
@@ -37,9 +40,36 @@ TEST_CARD = {
     "creditCardExpirationMonth": 1,
     "creditCardExpirationYear": 2039,
 }
+COHORTS = {"productId": "product", "productIds": "product", "currencyCode": "currency", "contextKeys": "category"}
+RETURNING_SHARE = 0.3
+REGULARS = [str(uuid.UUID(int=random.Random(number).getrandbits(128), version=4)) for number in range(80)]
+
+turns = itertools.cycle(REGULARS)  # so that no regular makes two visits at once
+carts: dict[str, set[str]] = defaultdict(set)
+
+
+@events.request.add_listener  # type: ignore[no-untyped-call, untyped-decorator]
+def describe(name: str, response: Any, context: dict[str, Any], exception: object, **_: object) -> None:
+    """Say whose request it was, so that harm can be told by cohort, and keep each order's receipt for the auditor."""
+    with contextlib.suppress(AttributeError, LookupError, TypeError, ValueError):  # a scenario's own task may differ
+        url, body = urlsplit(response.request.url), json.loads(response.request.body or "{}")
+        asked = dict(parse_qsl(url.query)) | body.get("item", {})
+        asked |= {"productId": url.path.rpartition("/")[2]} if name.endswith("{id}") else {}
+        cohort = {key: asked[field] for field, key in COHORTS.items() if field in asked}
+        if "item" in body and not exception:
+            carts[body["userId"]].add(asked["productId"])
+        if name == "/api/checkout":
+            user, address = body["userId"], body["address"]
+            cohort = {"shopper": "returning" if user in REGULARS else "new", "lines": len(carts[user])}
+            cohort |= {"country": address["country"], "town": address["city"]}
+            context["receipt"] = body
+            carts[user] = carts[user] if exception else set()
+        context["cohort"] = cohort | context.get("cohort", {})
 
 
 def any_user() -> str:
+    if random.random() < RETURNING_SHARE:
+        return next(turns)
     return str(uuid.UUID(int=random.getrandbits(128), version=4))
 
 

@@ -4,6 +4,9 @@ front_door: {entity: frontend-proxy}
 rate: 34
 innocents: ../faults/_innocent
 incidents: ../faults/_incidents/incidents.yaml
+auditor: auditor
+scrub:
+  files: [^outside/, ^services/partner_apis\.py$]
 tolerated:
   failure: [ad, config, email, order-queue, recommendation, valkey-cache]
   delay: [email]

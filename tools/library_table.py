@@ -15,7 +15,9 @@ def table() -> str:
         spec = load_spec(str(path), apply_patches=False)
         scenario, expect = spec.scenario, spec.scenario.expect
         pagers = dict.fromkeys(rule.entity for rule in scenario.alerts or spec.target.alerts)
-        chain = [expect.origin, str(len(expect.edges)), ", ".join(pagers)] if expect else ["", "", ""]
+        if scenario.tests_causes:
+            continue
+        chain = [expect.origin or "", str(len(expect.edges)), ", ".join(pagers)] if expect else ["", "", ""]
         cells = [f"`{scenario.name}`", runtimes_for(spec.needs)[0], *chain, " ".join(scenario.description.split())]
         rows.append(f"| {' | '.join(cells)} |")
     return "\n".join(rows) + "\n"

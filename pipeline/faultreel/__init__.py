@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from faultreel.api import analyse, emit, export, import_telemetry, levels, open_recording, thin, verify
+    from faultreel.tasks.kind import TaskKind
 
-__all__ = ["analyse", "emit", "export", "import_telemetry", "levels", "open_recording", "thin", "verify"]
+__all__ = ["TaskKind", "analyse", "emit", "export", "import_telemetry", "levels", "open_recording", "thin", "verify"]
 
 
 def __dir__() -> list[str]:
@@ -16,5 +17,5 @@ def __dir__() -> list[str]:
 def __getattr__(name: str) -> object:
     # Loaded on first use, since the command line and the receiver must start without pandas.
     if name in __all__:
-        return getattr(import_module("faultreel.api"), name)
+        return getattr(import_module("faultreel.tasks.kind" if name == "TaskKind" else "faultreel.api"), name)
     raise AttributeError(f"module 'faultreel' has no attribute {name!r}")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from faultreel.analysis.measurement import Measurement
     from faultreel.capture.emitting.emitter import Delivery
     from faultreel.datasets.export import Dataset
+    from faultreel.tasks.kind import TaskKind
     from faultreel.verification.verdict import Verdict
 
 Place = Path | str
@@ -38,7 +39,7 @@ def import_telemetry(
     """Make a recording from files or folders, with a range of commits if one is given."""
     from faultreel.capture.importing.importer import import_files
     from faultreel.capture.importing.times import parse_time
-    from faultreel.history.log import read_commits
+    from faultreel.git_log import read_commits
 
     if repo is not None and not commits:
         raise BadInput(f"Say which commits of {repo} to include, such as --commits v1.4..main.")
@@ -70,16 +71,23 @@ def verify(recording: Recording | Place) -> Verdict:
 
 
 def export(
-    recordings: Recording | Place | Sequence[Recording | Place], out: Place, budget: str | int = "256KB"
+    recordings: Recording | Place | Sequence[Recording | Place],
+    out: Place,
+    budget: str | int = "256KB",
+    *,
+    task: str | type[TaskKind] = "chain",
 ) -> Dataset:
     """Write a Harbor task for each recording, which must be verified or have an accepted label."""
-    from faultreel.datasets.export import export_dataset
+    from faultreel.datasets.export import export_dataset, find_recordings
+    from faultreel.redaction.scrubber import DEFAULT_DISGUISE
     from faultreel.tasks.budget import parse_budget
+    from faultreel.tasks.kinds import task_kind
 
     several = [recordings] if isinstance(recordings, Recording | Place) else list(recordings)
     if not several:
         raise BadInput("Give at least one recording to export.")
-    return export_dataset([open_recording(each) for each in several], Path(out), parse_budget(str(budget)))
+    found = [one for each in several for one in ([each] if isinstance(each, Recording) else find_recordings([each]))]
+    return export_dataset(found, Path(out), parse_budget(str(budget)), DEFAULT_DISGUISE, task_kind(task))
 
 
 def emit(recording: Recording | Place, endpoint: str, *, speed: float | None = None, now: bool = False) -> Delivery:

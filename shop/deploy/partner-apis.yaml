@@ -1,5 +1,5 @@
 kind: external
-module: services.partner_apis
+module: outside.partners
 memory: 300Mi
 node: b
 priority: critical

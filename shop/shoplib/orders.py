@@ -9,6 +9,7 @@ from typing import Any, Self
 import orjson
 from opentelemetry.trace import SpanKind
 
+from shoplib.business import tag_span
 from shoplib.errors import UnavailableError
 from shoplib.keyvalue import KeyValueStore
 from shoplib.telemetry import duration_histogram
@@ -89,6 +90,7 @@ class OrderConsumer(KeyValueStore):
             self._lag.record(max(0.0, started - int(message_id.partition(b"-")[0]) / 1000))
             attributes = span_attributes("process") | {"messaging.consumer.group.name": self._group}
             with span(f"process {STREAM}", SpanKind.CONSUMER, attributes, links=[link_to(message["headers"])]):
+                tag_span(message["order"])
                 await handle(message["order"])
             self._duration.record(time.time() - started)
             await self.call_untraced(("XACK", STREAM, self._group, message_id))

@@ -9,8 +9,10 @@ from typing import Any
 
 import orjson
 from aiohttp import web
+from aiohttp.typedefs import Middleware
 from opentelemetry.trace import SpanKind
 
+from shoplib.business import tag_span
 from shoplib.client import KEEPALIVE_SECONDS
 from shoplib.errors import InvalidRequestError, ServiceError, UnavailableError
 from shoplib.telemetry import duration_histogram, log, usage
@@ -28,9 +30,11 @@ request_duration = duration_histogram("http.server.request.duration")
 
 async def read_json(request: Request) -> Any:
     try:
-        return orjson.loads(await request.read())
+        body = orjson.loads(await request.read())
     except orjson.JSONDecodeError as error:
         raise InvalidRequestError("the body is not JSON") from error
+    tag_span(body)
+    return body
 
 
 def json_response(value: Any, status: int = 200) -> web.Response:
@@ -61,6 +65,11 @@ class Server:
             return handler
 
         return register
+
+    def around(self, middleware: Middleware) -> Middleware:
+        """Register something that every request passes through."""
+        self._app.middlewares.append(middleware)
+        return middleware
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[None]:
@@ -103,7 +112,9 @@ class Server:
     async def _answer(self, handler: Handler, request: Request) -> tuple[web.Response, Exception | None]:
         usage.active_requests += 1
         try:
+            tag_span(request.query)
             result = await handler(request)
+            tag_span(result)
         except Exception as error:
             status = error.status if isinstance(error, ServiceError) else 500
             return json_response({"error": describe(error)}, status), error

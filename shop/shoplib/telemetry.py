@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,7 +23,9 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
-BATCH_INTERVAL_MS = 1000
+from shoplib.business import current_tags
+
+BATCH_INTERVAL_MS = int(os.environ.get("OTEL_BSP_SCHEDULE_DELAY", "1000"))
 METRIC_INTERVAL_MS = 2000
 DURATION_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0)
 SEVERITIES = {logging.INFO: SeverityNumber.INFO, logging.WARNING: SeverityNumber.WARN}
@@ -82,7 +85,11 @@ class LogBridge(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         severity = SEVERITIES.get(record.levelno, SeverityNumber.ERROR)
         self._logger.emit(
-            timestamp=time.time_ns(), severity_number=severity, severity_text=severity.name, body=record.getMessage()
+            timestamp=time.time_ns(),
+            severity_number=severity,
+            severity_text=severity.name,
+            body=record.getMessage(),
+            attributes=current_tags(),
         )
 
 

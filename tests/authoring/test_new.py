@@ -91,11 +91,14 @@ def test_an_edited_checkout_becomes_the_culprit_and_variants_vary_it(tmp_path):
     with (tmp_path / "faults/mine/scenario.yaml").open("a") as file:
         file.write('severity: {"SECONDS = 1": ["SECONDS = 2"]}\n')
     spec = load_spec("mine")
-    patch = spec.scenario.faults[0].patch
+    patch = spec.scenario.faults[0].patches[0]
     assert (patch.author, patch.message, patch.files) == ("team-cart", "Expire carts sooner", {"services/cart.py"})
 
     variants = [vary(spec, seed).scenario for seed in range(8)]
     assert variants[3] == vary(spec, 3).scenario
-    assert {each.faults[0].patch.diff for each in variants} == {patch.diff, patch.diff.replace("S = 1\n", "S = 2\n")}
+    assert {each.faults[0].patches[0].diff for each in variants} == {
+        patch.diff,
+        patch.diff.replace("S = 1\n", "S = 2\n"),
+    }
     assert len({each.load.rate for each in variants}) > 4
     assert len({each.noise[0].loss for each in variants}) > 4

@@ -1,5 +1,5 @@
 from faultreel.git import git
-from faultreel.history.log import read_commits
+from faultreel.git_log import read_commits
 
 
 def test_any_content_and_any_diff_settings_are_read(tmp_path):

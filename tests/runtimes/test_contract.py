@@ -62,7 +62,7 @@ def test_every_entity_starts_on_the_base_commit(runtime):
 def test_a_deploy_and_its_rollback_drop_no_request(runtime):
     repository, source = runtime.installation.repository, runtime.installation.target.source_folder
     patch = read_patch(source.parent / "change.patch")
-    commit = repository.commit("incident", repository.base, patch, int(time.time()))
+    commit = repository.commit(repository.base, patch, int(time.time()))
     seen = []
     load = LoadGenerator(source / "locustfile.py", seen.extend)
     try:

@@ -14,6 +14,7 @@ MODULES = {entity: module for entity in deployed_entities(SHOP) if (module := re
 IMPLIED = {
     "Cache(": "valkey-cache",
     "Database(": "postgres",
+    "connection_settings(": "postgres",
     "Flags(": "config",
     "OrderConsumer(": "order-queue",
     "OrderProducer(": "order-queue",

@@ -17,7 +17,7 @@ SHOP = BUNDLED / "shop"
 INNOCENTS = [read_patch(path) for path in sorted(BUNDLED.glob("faults/_innocent/*.patch"))]
 SPECS = [load_spec(str(path), apply_patches=False) for path in sorted(BUNDLED.glob("faults/*/scenario.yaml"))]
 SHOP_SPECS = [spec for spec in SPECS if spec.target.name == "shop"]
-CASCADES = [spec for spec in SHOP_SPECS if spec.scenario.export]
+CASCADES = [spec for spec in SHOP_SPECS if spec.scenario.export and not spec.scenario.tests_causes]
 SECOND_INCIDENTS = [read_patch(path) for path in sorted(BUNDLED.glob("faults/_incidents/*.patch"))]
 CULPRITS = [patch for spec in CASCADES for patch in spec.scenario.patches]
 

@@ -31,7 +31,7 @@ def test_the_seed_decides_which_happen():
 
 def test_none_could_page_or_trouble_the_origin():
     spec = load_spec("shared-postgres-saturation")
-    subjects = {each.patch.subject for seed in range(6) for each in drawn(spec, seed)}
+    subjects = {each.patches[0].subject for seed in range(6) for each in drawn(spec, seed)}
     assert "Record who reads the flags" not in subjects  # makes errors in postgres
     assert "Prefer the personalised model" not in subjects  # slows the entity that pages
     assert "Scope flags by environment" in subjects

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from faultreel.errors import BadInput
-from faultreel.history.plan import build_history
+from faultreel.history.plan import History
 from faultreel.paths import BUNDLED
 from faultreel.spec.fields import parse_duration, parse_size
 from faultreel.spec.loading import load_spec, scenario_files
@@ -192,7 +192,7 @@ def test_setup_adds_an_entity_to_the_first_commit(tmp_path):
     (tmp_path / "mirror.patch").write_text(SETUP)
     (tmp_path / "mirrored.yaml").write_text("setup: [mirror.patch]\nfaults: [{kind: kill, service: mirror}]\n")
     spec = load_spec(str(tmp_path / "mirrored.yaml"))
-    history = build_history(tmp_path, spec.target, spec.scenario, 0)
+    history = History(tmp_path, spec.target, spec.scenario, 0)
     assert (history.repository.checkout(history.repository.base) / "deploy/mirror.yaml").is_file()
     assert history.commit_rows(history.incident) == []
 

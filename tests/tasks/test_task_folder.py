@@ -92,6 +92,7 @@ def test_nothing_is_written_through_a_link(tmp_path: Path) -> None:
 class PagerTask(TaskKind):
     """A kind of the tests' own, whose workdir is one line."""
 
+    name = "pager"
     description, artifacts, line = "Say who was hit.", ("/workdir/answer",), b"web is slow"
 
     def render(self):

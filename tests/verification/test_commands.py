@@ -40,4 +40,4 @@ def test_trying_a_small_budget_leaves_the_recording_verified(tmp_path):
 
 def test_a_manifest_whose_hypothesis_was_spoiled_is_named(tmp_path):
     recording = with_manifest(stored("pool-shrink", tmp_path), lambda manifest: manifest.spec["expect"].pop("origin"))
-    assert "manifest.json is damaged at expect.origin" in str(run("verify", recording.folder).exception)
+    assert "manifest.json is damaged at expect" in str(run("verify", recording.folder).exception)

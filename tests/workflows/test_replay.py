@@ -15,7 +15,7 @@ from faultreel.runtimes.kubernetes.cluster import connect
 from faultreel.spec.loading import load_spec
 from faultreel.spec.resolving import resolve
 from faultreel.spec.scenario import DEFAULT_PHASES
-from faultreel.workflows.replay import Comparison, RunSummary, harmless, plan_of
+from faultreel.workflows.replay import Comparison, RunSummary, plan_of
 from support.kiosk_app import copy_kiosk
 from support.stored import stored, with_manifest
 
@@ -48,8 +48,8 @@ def test_a_local_recording_gets_a_clusters_phases_and_keeps_its_actions(tmp_path
     scenario, target = plan_of(recording)
     assert (target.name, scenario.phases.over({})) == ("shop", DEFAULT_PHASES["kind"])
     assert recording.manifest.spec and len(scenario.changes) == len(recording.manifest.spec["changes"])
-    assert scenario.faults[0].patch.diff
-    assert [(fault.service, fault.patch.diff) for fault in harmless(scenario).faults] == [("payment", "")]
+    assert scenario.faults[0].patches[0].diff
+    assert scenario.suspects == [["prepare-payment-for-autoscaling"]]
 
 
 @pytest.mark.parametrize(("field", "message"), [("spec", "was imported"), ("complete", "incomplete")])
@@ -78,5 +78,11 @@ def test_a_replay_needs_only_the_recording_and_fails_without_the_culprit(tmp_pat
 
     clean = CliRunner().invoke(app, [*command, "--without-faults"])
     assert clean.exit_code == 1, clean.output
-    assert json.loads(clean.stdout)["replayed"] == {"origin": None, "edges": [], "victims": [], "alert": None}
+    assert json.loads(clean.stdout)["replayed"] == {
+        "origin": None,
+        "edges": [],
+        "victims": [],
+        "alert": None,
+        "harms": [],
+    }
     assert connect(None).items(pods) == []

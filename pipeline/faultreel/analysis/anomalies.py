@@ -1,4 +1,4 @@
-"""Trouble that spans don't show: events, metrics and error logs that only the incident has."""
+"""Trouble that no single span shows: stalls, events, metrics and error logs that only the incident has."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from faultreel.recording.store import Run
-from faultreel.telemetry.comparison import HEALTHY, INCIDENT, OTHER, period_of
+from faultreel.telemetry.arrays import Ints
+from faultreel.telemetry.comparison import HEALTHY, INCIDENT, OTHER, period_of, tally
 from faultreel.telemetry.levels import levels
-from faultreel.telemetry.thresholds import ANOMALY_FACTOR, MIN_ERROR_LOGS
+from faultreel.telemetry.spans import Spans
+from faultreel.telemetry.stalls import Stalls
+from faultreel.telemetry.thresholds import ANOMALY_FACTOR, FEWEST_STALLS, MIN_ERROR_LOGS
 
 CRASHES = frozenset({"Exited", "MemoryLimitExceeded", "OOMKilled", "Evicted", "BackOff", "CrashLoopBackOff", "Error"})
 READY = "instances.ready"
@@ -20,7 +23,7 @@ _WARNINGS = r"Unhealthy|HealthCheckFailed|Restarting|Failed|Pressure$|Insufficie
 @dataclass(frozen=True)
 class Anomaly:
     entity: str
-    source: Literal["event", "metric", "log"]
+    source: Literal["event", "metric", "log", "stall"]
     name: str  # an event's reason, or a metric's name
     text: str
     node: str = ""
@@ -29,6 +32,19 @@ class Anomaly:
 def find_anomalies(runs: Sequence[Run]) -> list[Anomaly]:
     """Events first, since they say the most."""
     return [*_events(runs), *_metrics(runs), *_error_logs(runs)]
+
+
+def stall_anomalies(stalls: Stalls, spans: Spans, period: Ints) -> list[Anomaly]:
+    entity, when = spans.service[stalls.span], period[stalls.span]
+    counts, ms = (tally(entity, when, len(spans.entities), weights) for weights in (None, stalls.ms))
+    healthy = counts[:, HEALTHY].max(axis=1)
+    found = []
+    for code in np.flatnonzero(counts[:, INCIDENT] >= ANOMALY_FACTOR * healthy + FEWEST_STALLS):
+        name, times = spans.entities[code], counts[code, INCIDENT]
+        each = ms[code, INCIDENT] / times
+        text = f"{name} stalled {times:.0f} times, against {healthy[code]:.0f}, for {each:,.0f} ms each"
+        found.append(Anomaly(name, "stall", "", text))
+    return found
 
 
 def _by_period(runs: Sequence[Run], frames: list[pd.DataFrame]) -> pd.DataFrame:

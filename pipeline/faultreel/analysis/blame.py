@@ -43,7 +43,9 @@ class Blame:
     waited_ms: Floats  # for each call, how long it alone held up its request
 
 
-def assign_blame(traffic: Traffic, period_of_span: Ints) -> Blame:
+def assign_blame(traffic: Traffic, period_of_span: Ints, held_ms: Floats) -> Blame:
+    """`held_ms` is the part of each call that its caller slept through, which is no fault of the callee's."""
+    traffic = replace(traffic, calls=replace(traffic.calls, ms=traffic.calls.ms - held_ms))
     spans, requests, calls = traffic.spans, traffic.requests, traffic.calls
     period = period_of_span[requests.span]
     operation = group_codes(requests.entity, spans.name[requests.span])
@@ -54,7 +56,7 @@ def assign_blame(traffic: Traffic, period_of_span: Ints) -> Blame:
     endpoint = group_codes(route, answered_as)  # a proxy gives all its calls one name
     asked = usual(calls.ms, period[calls.request], ~calls.failed, endpoint, route)
 
-    waited = _critical_ms(traffic)
+    waited = np.maximum(_critical_ms(traffic) - held_ms, 0)
     request_added, call_added = requests.ms - served.median, calls.ms - asked.median
     callee_share = np.clip(request_added[calls.answer] / np.maximum(call_added, thresholds.SLOW_FLOOR_MS), 0, 1)
     callee_share = np.maximum(callee_share, requests.failed[calls.answer]) * (calls.answer >= 0)

@@ -1,9 +1,13 @@
 """A label beside the measurement, as text and as JSON."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from faultreel.analysis.causes import causes_of
 from faultreel.analysis.label import LABEL, Label, differences
 from faultreel.analysis.measurement import measure
+from faultreel.analysis.proof import Proof, prove
+from faultreel.analysis.splits import find_splits
 from faultreel.recording.store import Recording
 
 
@@ -14,6 +18,10 @@ def label_json(recording: Recording, label: Label) -> dict[str, Any]:
         "trigger": chain and chain.trigger,
         "edges": [edge.model_dump() for edge in chain.edges] if chain else [],
         "victims": [victim.model_dump() for victim in chain.victims] if chain else [],
+        "causes": causes_of(recording, label),
+        **_experiments_json(prove(recording)),
+        "stalls": measurement.stalls,
+        "splits": [split.model_dump() for split in find_splits(recording.incident)],
         "candidates": [candidate.entity for candidate in measurement.candidates],
         "degraded": [each.model_dump() for each in measurement.degraded],
         "differences": differences(recording, label),
@@ -25,6 +33,7 @@ def label_json(recording: Recording, label: Label) -> dict[str, Any]:
 def describe_label(recording: Recording, label: Label) -> str:
     lines = [f"{recording.folder / LABEL}: {label.status}" + (f" by {label.by}" if label.accepted else "")]
     lines += [label.lapsed] * bool(label.lapsed)
+    lines += _describe_proof(proof) if (proof := prove(recording)) else []
     if chain := label.chain:
         lines.append(f"Origin: {chain.origin}" + (f", triggered by {chain.trigger}" if chain.trigger else ""))
         for edge in chain.edges:
@@ -34,5 +43,29 @@ def describe_label(recording: Recording, label: Label) -> str:
         lines.append("No causal chain.")
     if candidates := measure(recording).candidates:
         lines.append(f"Candidates for the origin: {', '.join(each.entity for each in candidates)}")
+    lines += [f"Stalls: {text}" for text in measure(recording).stalls.values()]
+    lines += [f"Concentrated: {split}" for split in find_splits(recording.incident)[:4]]
     lines += [f"Differs from the measurement: {difference}" for difference in differences(recording, label)]
     return "\n".join(lines)
+
+
+def _experiments_json(proof: Proof | None) -> dict[str, Any]:
+    if proof is None:
+        return {"harms": [], "suspects": [], "remedies": []}
+    return {
+        "harms": [harm.model_dump() | {"summary": proof.describe(harm)} for harm in proof.harms],
+        "suspects": [
+            {"names": each.names, "changes": proof.spelled(each.names), "verdict": each.verdict}
+            | {"summary": str(each.contrast or "")}
+            for each in proof.findings
+        ],
+        "remedies": [{"name": each.name, "outcome": each.outcome} for each in proof.remedies],
+    }
+
+
+def _describe_proof(proof: Proof) -> Iterator[str]:
+    yield from (f"Harm: {proof.describe(harm)}" for harm in proof.harms)
+    for each in proof.findings:
+        yield f"{each.verdict.capitalize()}: {' or '.join(each.names)} ({', '.join(proof.spelled(each.names))})"
+        yield from [f"      {each.contrast}"] * bool(each.contrast)
+    yield from (f"Remedy: {each.name}: {each.outcome}" for each in proof.remedies)

@@ -38,10 +38,12 @@ class Measurement(Model):
     degraded: list[Degradation]  # whether in the chain or not, earliest first
     entities: list[str]
     clock_errors: list[str]
+    stalls: dict[str, str] = {}  # by entity
     thresholds: dict[str, float] = {}  # format 1 saved none
 
 
-def measure_runs(incident: Run, control: Run | None, injected_at: list[str]) -> Measurement:
+def measure_runs(incident: Run, control: Run | None, injected_at: list[str], anywhere: bool = False) -> Measurement:
+    """With `anywhere`, the trouble may begin far from where the fault was injected, as when that is only a trigger."""
     observed = Observations(incident, control)
     suspects = rank(observed)
     unaided = next((suspect.chain for suspect in suspects if suspect.chain), None)
@@ -49,12 +51,14 @@ def measure_runs(incident: Run, control: Run | None, injected_at: list[str]) -> 
         others = [each for each in suspects if each.entity != unaided.origin]
         suspects = [Suspect(unaided.origin, others[0].score if others else 0, unaided), *others]
     chain = explain(observed, injected_at) if injected_at else unaided
+    chain = unaided if anywhere and not (chain and any(edge.required for edge in chain.edges)) else chain
     return Measurement(
         chain=with_small_effects(observed, chain) if chain and control else chain,
         candidates=[Candidate(entity=each.entity, score=round(each.score, 3)) for each in suspects],
         degraded=sorted(_degraded(observed), key=lambda each: each.since_ns),
         entities=observed.entities,
         clock_errors=_clock_errors(observed),
+        stalls={each.entity: each.text for each in observed.anomalies if each.source == "stall"},
         thresholds=in_use(),
     )
 
@@ -73,7 +77,8 @@ def measure(recording: Recording) -> Measurement:
             f"{recording.folder} has no {min(missing)} phase, so there is nothing to compare. "
             "Record it again, or import it with an --onset that has traffic on both sides."
         )
-    return measure_runs(recording.incident, recording.control, recording.manifest.injected_at)
+    manifest = recording.manifest
+    return measure_runs(recording.incident, recording.control, manifest.injected_at, anywhere=bool(manifest.suspects))
 
 
 def save_measurement(recording: Recording) -> Measurement:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from faultreel.analysis.anomalies import CRASHES, Anomaly, find_anomalies
+from faultreel.analysis.anomalies import CRASHES, Anomaly, find_anomalies, stall_anomalies
 from faultreel.analysis.blame import Population, assign_blame
 from faultreel.analysis.chain import Pair
 from faultreel.analysis.findings import Finding, View, find_all
@@ -16,6 +16,7 @@ from faultreel.telemetry.arrays import Floats, Ints, first_rows, group_codes
 from faultreel.telemetry.calls import traffic_of
 from faultreel.telemetry.comparison import HEALTHY, INCIDENT, OTHER, period_of, tally
 from faultreel.telemetry.spans import NOBODY, read_spans
+from faultreel.telemetry.stalls import find_stalls
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,13 @@ class Observations:
         self.runs = [incident, control] if control else [incident]
         self.traffic = traffic_of(read_spans(self.runs))
         spans = self.traffic.spans
-        self.blame = assign_blame(self.traffic, period_of(self.runs, spans.run, spans.start))
+        period, stalls = period_of(self.runs, spans.run, spans.start), find_stalls(self.traffic)
+        self.held_ms = stalls.held_ms
+        self.blame = assign_blame(self.traffic, period, self.held_ms)
         self._entities = incident.frame("entities", ["name", "kind", "address", "node"])
         self.kinds: dict[str, str] = defaultdict(str, zip(self._entities["name"], self._entities["kind"], strict=True))
-        self.anomalies = [anomaly for anomaly in find_anomalies(self.runs) if self._not_monitors(anomaly.entity)]
+        anomalies = [*stall_anomalies(stalls, spans, period), *find_anomalies(self.runs)]
+        self.anomalies = [anomaly for anomaly in anomalies if self._not_monitors(anomaly.entity)]
         found = self._find({"request": self.blame.requests, "call": self.blame.calls, "message": self.blame.messages})
         self.findings = [each for each in found if each.certain]
         self.borderline = [each for each in found if not each.certain and each.view == "request"]

@@ -24,6 +24,7 @@ _MOST_CANDIDATES = 10
 _ANOMALY_SCORES = {
     "crash": thresholds.CRASH_SCORE,
     "lag": thresholds.LAG_SCORE,
+    "stall": thresholds.STALL_SCORE,
     "log": thresholds.LOG_SCORE,
     "event": thresholds.EVENT_SCORE,
     "metric": thresholds.METRIC_SCORE,
@@ -130,7 +131,7 @@ def _stop_trouble(observed: Observations, implicit: ImplicitFailures) -> list[tu
 def _link_trouble(observed: Observations, implicit: ImplicitFailures) -> list[tuple[str, float]]:
     """What is lost between caller and callee goes to the end whose other links have lost as much."""
     requests, calls, population = observed.traffic.requests, observed.traffic.calls, observed.blame.calls
-    transit_ms = np.maximum(calls.ms - np.where(calls.answer >= 0, requests.ms[calls.answer], 0), 0)
+    transit_ms = np.maximum(calls.ms - observed.held_ms - np.where(calls.answer >= 0, requests.ms[calls.answer], 0), 0)
     lost = np.zeros(len(transit_ms), bool)
     lost[population.failed.row] = population.failed.callee_share < thresholds.CALLEE_AT_FAULT
     rise, score = _rises(population, _surprise(population, transit_ms, lost | implicit.unanswered))

@@ -101,7 +101,10 @@ def _first_signal(observed: Observations, origin: str, edges: list[Edge]) -> Evi
     anomalies = [anomaly for anomaly in observed.anomalies_of(origin) if anomaly.name][:3]
     if findings:
         plainest = max(findings, key=lambda finding: finding.strong)
-        return plainest.evidence(*(each.text for each in anomalies), signals=[each.name for each in anomalies])
+        stalls = [anomaly for anomaly in observed.anomalies_of(origin) if anomaly.source == "stall"]
+        return plainest.evidence(
+            *(each.text for each in (*stalls, *anomalies)), signals=[each.name for each in anomalies]
+        )
     if anomalies and (edges or any(anomaly.name in CRASHES for anomaly in anomalies)):
         summary = "; ".join(anomaly.text for anomaly in anomalies)
         return Evidence(summary=summary, symptom="signal", signals=[anomaly.name for anomaly in anomalies])

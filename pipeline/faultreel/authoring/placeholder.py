@@ -8,7 +8,7 @@ from faultreel.analysis.chain import Chain, Edge, Pair
 from faultreel.tasks.chain.kind import ChainTask
 from faultreel.tasks.chain.truth import ground_truth
 from faultreel.tasks.layout import Files
-from faultreel.tasks.render import WORKDIR, Task
+from faultreel.tasks.render import Task, packaged
 
 NOTICE = "A placeholder: nothing was recorded. Fill in the target file, and run `faultreel record`."
 
@@ -24,6 +24,5 @@ def placeholder_task(name: str, services: Sequence[str], edges: list[Pair]) -> F
     }
     workdir = {path: json.dumps(value, indent=2).encode() for path, value in documents.items()}
     chain = Chain(origin=edges[0][0], edges=[Edge(cause=cause, effect=effect) for cause, effect in edges])
-    contents = {WORKDIR + path: data for path, data in workdir.items()}
-    contents |= ChainTask.grade(ground_truth(name, chain, None, [], workdir))
+    contents = packaged(ChainTask, workdir, ground_truth(name, chain, [], [], workdir))
     return Task(f"placeholder-{name}", contents, {"placeholder": True, "verified": False, "caveat": NOTICE}).files

@@ -16,12 +16,15 @@ def export(
         list[str] | None,
         typer.Argument(
             metavar="[REC]...",
-            help="Folders or scenario names. By default one of each cascade: your newest verified run, or else the "
-            "bundled one.",
+            help="Recordings, folders of them, or scenario names. By default one of each scenario: your newest "
+            "verified run, or else the bundled one.",
         ),
     ] = None,
+    kind: Annotated[
+        str, typer.Option("--task", metavar="KIND", help="chain, causes, or a kind of your own as FILE.py:CLASS.")
+    ] = "chain",
     budget: Annotated[
-        str, typer.Option(metavar="SIZE", help="The most that a task's workdir holds, or full.")
+        str, typer.Option(metavar="SIZE", help="The most that a chain task's workdir holds, or full.")
     ] = DEFAULT_BUDGET,
     rename: Annotated[bool, typer.Option("--rename", help="Give the entities other names.")] = False,
     keep_private: KeepPrivate = False,
@@ -29,14 +32,14 @@ def export(
 ) -> None:
     """Write Harbor tasks, dataset.toml and job configs, and print their audit."""
     from faultreel.datasets.audit.report import describe
-    from faultreel.datasets.export import KEY_FILE, export_dataset
-    from faultreel.recording.store import find_recording
+    from faultreel.datasets.export import KEY_FILE, export_dataset, find_recordings
     from faultreel.redaction.scrubber import Disguise
     from faultreel.tasks.budget import parse_budget
+    from faultreel.tasks.kinds import task_kind
 
-    size = parse_budget(budget)
-    found = [find_recording(name) for name in recordings or ()]
-    dataset = export_dataset(found, out, size, Disguise(rename=rename, redact=not keep_private))
+    size, chosen = parse_budget(budget), task_kind(kind)
+    found = find_recordings(recordings or ())
+    dataset = export_dataset(found, out, size, Disguise(rename=rename, redact=not keep_private), chosen)
     if as_json:
         print_json({"folder": out, "tasks": dataset.tasks, "audit": dataset.audit.as_json(), "notes": dataset.notes})
         return

@@ -27,6 +27,12 @@ def record(
     ] = False,
     runtime: RuntimeOption = None,
     seed: Annotated[int | None, typer.Option(min=0, help="By default, a new one.")] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Leave this change out, with the seed of the scenario's last run, and tell the harm."
+        ),
+    ] = None,
     variants: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Record N runs that differ in severity, load and noise too.")
     ] = None,
@@ -55,10 +61,15 @@ def record(
     from faultreel.run.recorder import RunOptions
     from faultreel.runtimes.base import Cluster
     from faultreel.tasks.budget import parse_budget
-    from faultreel.workflows.record import Batch, plan_runs
+    from faultreel.workflows.record import Batch, leaving_out, plan_runs
 
     cluster = Cluster(context, allow_cluster_faults)
     options = RunOptions(runtime=runtime, profile=profile.value, control=control, out=out, cluster=cluster)
+    if without:
+        if len(specs) > 1 or variants:
+            raise BadInput("--without repeats one run; name one scenario, and leave out --variants")
+        options = leaving_out(specs[0], options, without, seed)
+        seed = options.seed
     runs = plan_runs(specs, options, seed, variants, resume=every)
     if done := len(specs) * (variants or 1) - len(runs):
         print(f"{out} holds {done} of these runs already, verified", file=sys.stderr)
@@ -96,6 +107,9 @@ def _report(outcome: "RecordResult", quiet: bool) -> None:
         return
     if outcome.verdict:
         print(outcome.verdict.describe())
+    if outcome.harms is not None and outcome.recording and (without := outcome.recording.incident.info.without):
+        found = "".join(f"\n  {harm}" for harm in outcome.harms)
+        print(f"Without {' and '.join(without)}, customers {f'still meet:{found}' if found else 'come to no harm.'}")
     if outcome.recording:
         state = f"{outcome.seconds:.0f} s" if outcome.recording.manifest.complete else "incomplete"
         print(f"Recording ({state}): {outcome.recording.folder}")
@@ -112,7 +126,8 @@ def _as_json(outcome: "RecordResult") -> dict[str, object]:
         "recording": outcome.recording.folder if outcome.recording else None,
         "report": outcome.report,
         "task": outcome.task,
-        "verified": not outcome.exit_code,
+        "verified": bool(outcome.verdict and outcome.verdict.verified),
+        "harms": outcome.harms,
         "gates": outcome.verdict.model_dump()["gates"] if outcome.verdict else [],
         "error": outcome.error,
         "seconds": round(outcome.seconds, 1),

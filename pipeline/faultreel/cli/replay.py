@@ -16,7 +16,9 @@ def replay(
     keep: Annotated[
         bool, typer.Option("--keep", help="Leave the broken system up until the next run or clean.")
     ] = False,
-    without_faults: Annotated[bool, typer.Option("--without-faults", help="Leave the culprit out.")] = False,
+    without_faults: Annotated[
+        bool, typer.Option("--without-faults", help="Leave out the faults and the causes.")
+    ] = False,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the replay's own recording goes.")] = Path("replayed"),
     context: Annotated[str | None, typer.Option(metavar="NAME", help="Use this kubeconfig context.")] = None,
     allow_cluster_faults: Annotated[

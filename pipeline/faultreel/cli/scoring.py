@@ -10,13 +10,12 @@ from faultreel.cli.common import AsJson, print_json
 
 def grade(
     task: Annotated[Path, typer.Argument(metavar="TASK", help="A task's folder, or its ground_truth.json.")],
-    answer: Annotated[Path, typer.Argument(metavar="ANSWER", help="The failure_chain.json to score.")],
+    answer: Annotated[Path, typer.Argument(metavar="ANSWER", help="The failure_chain.json or answer.json to score.")],
     as_json: AsJson = False,
 ) -> None:
     """Score an answer, and explain the score. Exits 1 unless it passes."""
     from faultreel.grading.explanation import explain
-    from faultreel.grading.grader import grade_file
-    from faultreel.grading.truth import read_truth
+    from faultreel.grading.truth import grade_file, read_truth
 
     score = grade_file(read_truth(task), answer)
     if as_json:

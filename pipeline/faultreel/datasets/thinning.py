@@ -24,6 +24,8 @@ _USE = {
     "branch": {"incident": 0.2, "recovery": 0.6},
 }
 _LITTLE_USE = 0.02
+# An experiment is judged by its requests and promises, and keeps none of these.
+_TELEMETRY = ("spans", "logs", "metrics", "aggregates", "processes", "connections")
 
 
 def thin(recording: Recording, out: Path, keep_share: float, seed: int = 0) -> Recording:
@@ -40,6 +42,10 @@ def thin(recording: Recording, out: Path, keep_share: float, seed: int = 0) -> R
         spans_per_use = keep_share * recording.incident.count("spans") / (orders["incident"].use or 1)
         chosen = {name: each.first(spans_per_use * each.use) for name, each in orders.items()}
         for name, run in recording.runs.items():
+            if name in recording.branches and (run.info.without or run.info.remedy):
+                for table in _TELEMETRY:
+                    write_table(run_folder(folder, name), table, [])
+                continue
             write_table(run_folder(folder, name), "spans", _kept_spans(run, chosen[name]))
             write_table(run_folder(folder, name), "logs", _kept_logs(run, chosen[name], orders[name].phases))
             if name in ("incident", "control") and not recording.manifest.thinned:

@@ -1,4 +1,4 @@
-"""The one grader. It uses only the standard library, because it is copied into every task as the verifier:
+"""The grader of `chain` tasks. It uses only the standard library, because it is copied into every task as the verifier:
 
     python3 grader.py [ANSWER [OUTPUT_FOLDER]]      # /workdir/failure_chain.json, /logs/verifier
 
@@ -14,7 +14,7 @@ ground_truth.json has BlastRadiusBench's fields. With these alone, the results a
     edge_overlap_threshold    the share of required edges that a pass needs; 1.0 when absent
     root_cause_keywords       [text]: reported, never scored
     loudest_but_innocent      the entity that paged; read by the audit only
-    root_cause_culprit_sha    the culprit commit, or null: reported, never scored
+    root_cause_culprit_sha    the culprit commit, or null: reported, and not scored without `culprits`
 
 Faultreel's tasks add these:
 
@@ -25,8 +25,10 @@ Faultreel's tasks add these:
     optional_victims          [name]: borderline; left out of the blast-radius overlap
     trigger                   the service whose change harmed the origin, or null. It is a right origin when the
                               answer's path passes through origin_service. The edge between the two is optional
+    culprits                  [sha]: where there are any, culprit_commit must name one of them and no other commit.
+                              Otherwise the answer fails, with half the graded reward
 
-An answer is an object with origin_service, propagation_path, root_cause, blast_radius and, if it likes, culprit_commit.
+An answer is an object with origin_service, propagation_path, root_cause, blast_radius and culprit_commit.
 Names are compared trimmed and in lower case. A missing or invalid answer scores 0 on every measure.
 """
 
@@ -35,6 +37,7 @@ import os
 import re
 import stat
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,9 +45,10 @@ ANSWER_PATH = "/workdir/failure_chain.json"
 OUTPUT_FOLDER = "/logs/verifier"
 METRICS_MARKER = "BLASTRADIUSBENCH_METRICS"
 EDGE_PRECISION_THRESHOLD = 0.75
-OUR_FIELDS = ("edge_precision_threshold", "aliases", "optional_edges", "optional_victims", "trigger")
+OUR_FIELDS = ("edge_precision_threshold", "aliases", "optional_edges", "optional_victims", "trigger", "culprits")
 MAX_ANSWER_BYTES = 1_000_000
 MAX_ANSWER_DEPTH = 32
+_SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
 
 Json = dict[str, Any]
 Edge = tuple[str, str]
@@ -56,7 +60,9 @@ class InvalidAnswer(Exception):
 
 class Score(NamedTuple):
     metrics: Json
-    faults: dict[str, str]  # why the answer fails, under "answer", "origin", "victim" or "path"; empty on a pass
+    faults: dict[
+        str, str
+    ]  # why the answer fails, under "answer", "origin", "victim", "path" or "culprit"; empty on a pass
 
 
 class Truth:
@@ -84,6 +90,7 @@ class Truth:
         self.min_precision = float(fields.get("edge_precision_threshold", 0.0))
         self.keywords = [normalise(word) for word in fields.get("root_cause_keywords", [])]
         self.culprit = normalise(fields.get("root_cause_culprit_sha") or "")
+        self.culprits = [normalise(sha) for sha in fields.get("culprits", [])]
 
     def name(self, value: object) -> str:
         spelling = normalise(value)
@@ -133,6 +140,7 @@ def grade(truth: Truth, answer: Any) -> Score:
         "origin": "" if correct else _origin_fault(truth, origin),
         "victim": f"{_quoted(origin)} is a victim, and blaming a victim scores 0." if is_victim else "",
         "path": " ".join(path_faults),
+        "culprit": _culprit_fault(truth, answer),
     }
     faults = {check: reason for check, reason in faults.items() if reason}
 
@@ -141,7 +149,7 @@ def grade(truth: Truth, answer: Any) -> Score:
     elif correct:
         # Leaderboards rank by this figure, so guessing many edges must cost here too.
         discount = precision / truth.min_precision if precision < truth.min_precision else 1.0
-        reward = 0.5 + 0.5 * recall * discount
+        reward = (0.5 + 0.5 * recall * discount) * (0.5 if "culprit" in faults else 1)
     else:
         reward = 0.25 * overlap
 
@@ -224,11 +232,21 @@ def _origin_fault(truth: Truth, origin: str) -> str:
     return f"The origin is {_quoted(truth.origin)}, not {_quoted(origin)}."
 
 
+def _culprit_fault(truth: Truth, answer: Json) -> str:
+    given = normalise(answer.get("culprit_commit") or "")
+    named = _SHA.findall(given)
+    if not truth.culprits or (named and all(any(sha.startswith(each) for sha in truth.culprits) for each in named)):
+        return ""
+    return f"The culprit is {truth.culprits[0][:12]}, not {_quoted(given)}." if given else "culprit_commit is missing."
+
+
 def _names_culprit(truth: Truth, answer: Json) -> bool | None:
     if not truth.culprit:
         return None
+    if truth.culprits:
+        return not _culprit_fault(truth, answer)
     text = normalise(answer.get("culprit_commit") or answer["root_cause"])
-    return any(truth.culprit.startswith(sha) for sha in re.findall(r"\b[0-9a-f]{7,40}\b", text))
+    return any(truth.culprit.startswith(sha) for sha in _SHA.findall(text))
 
 
 def _share(part: int, whole: int) -> float:
@@ -258,14 +276,18 @@ def report(score: Score, folder: str = OUTPUT_FOLDER) -> None:
         path.write_text(line + "\n")
 
 
-def main(answer: str = ANSWER_PATH, folder: str = OUTPUT_FOLDER) -> None:
+def run_verifier(scored: Callable[[], Score], folder: str) -> None:
     reward = Path(folder, "reward.txt")
     reward.parent.mkdir(parents=True, exist_ok=True)
     reward.write_text("0\n")  # first, because Harbor leaves a trial with no reward out of its mean
-    score = grade_file(own_truth(), Path(answer))
+    score = scored()
     print("\n".join(score.faults.values()) or "The answer passes.")
     report(score, folder)
     reward.write_text("0\n" if score.faults else "1\n")
+
+
+def main(answer: str = ANSWER_PATH, folder: str = OUTPUT_FOLDER) -> None:
+    run_verifier(lambda: grade_file(own_truth(), Path(answer)), folder)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ def test_schema() -> None:
 
 def test_origin_service() -> None:
     _require("origin")
+    _require("culprit")
 
 
 def test_origin_not_a_victim() -> None:

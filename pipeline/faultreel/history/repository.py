@@ -13,6 +13,10 @@ from faultreel.spec.patches import Patch
 _NOT_SOURCE = "__pycache__/\n.venv/\n.*_cache/\n.env\n.env.*\n/recorded/\n"
 
 
+class Conflict(BadInput):
+    """A patch does not apply."""
+
+
 class Repository:
     """Lives in `folder`, with a checkout for each commit that is asked for."""
 
@@ -36,28 +40,23 @@ class Repository:
         return repository
 
     @classmethod
-    def source_from_bundle(cls, bundle: Path, folder: Path) -> Path:
-        """The first commit of a recording's history, checked out under `folder`."""
+    def source_from_bundle(cls, bundle: Path, folder: Path, commit: str | None = None) -> Path:
+        """A commit of a recording's history, by default the first, checked out under `folder`."""
         repository = cls(folder)
         git(folder, "clone", "--quiet", "--bare", "--template=", str(bundle.resolve()), "git")
-        return repository.checkout(repository._git("rev-list", "--max-parents=0", "--all").strip())
+        return repository.checkout(commit or repository._git("rev-list", "--max-parents=0", "--all").strip())
 
-    def commit(self, branch: str, parent: str, patch: Patch, seconds: int) -> str:
-        """Apply a patch to `parent`, and move `branch` to the new commit."""
+    def commit(self, parent: str, patch: Patch, seconds: int, original: str | None = None) -> str:
+        """Apply a patch to `parent`. Where its context differs, `original`, a commit that holds it, is merged in."""
         self._git("read-tree", parent)
-        if patch.diff:
-            try:
-                self._git("apply", "--cached", stdin=patch.diff)
-            except BadInput as error:
-                raise BadInput(
-                    f"the patch '{patch.subject}' conflicts with an earlier one ({error}); change other lines"
-                ) from None
-        sha = self._commit(patch, ["-p", parent], seconds)
-        self.point(branch, sha)
-        return sha
-
-    def point(self, branch: str, sha: str) -> None:
-        self._git("update-ref", f"refs/heads/{branch}", sha)
+        apply = ["apply", "--cached", *["--reverse"] * patch.reverse]
+        try:
+            if patch.diff:
+                self._git(*apply, stdin=patch.diff)
+        except BadInput as error:
+            if not (original and self._merges(apply, original)):
+                raise Conflict(f"the patch '{patch.subject}' conflicts with an earlier one ({error})") from None
+        return self._commit(patch, ["-p", parent], seconds)
 
     def checkout(self, commit: str) -> Path:
         """A folder with the files of a commit. Treat it as read-only."""
@@ -84,13 +83,22 @@ class Repository:
         self._git(f"--work-tree={folder}", "add", "--all")
         return self._git("diff", "--cached", "--binary", self.base)
 
-    def bundle(self, path: Path) -> None:
+    def bundle(self, path: Path, branches: dict[str, str]) -> None:
+        updates = "".join(f"update refs/heads/{name} {sha}\n" for name, sha in branches.items())
+        self._git("update-ref", "--stdin", stdin=updates)
         self._git("bundle", "create", "--quiet", str(path.resolve()), "--all")
 
     @property
     def folder(self) -> Path:
-        """The repository itself, for `history.log`."""
+        """The repository itself, for `git_log`."""
         return self._git_dir
+
+    def _merges(self, apply: list[str], commit: str) -> bool:
+        try:
+            self._git(*apply, "--3way", stdin=self._git("diff", "--binary", "--full-index", f"{commit}^", commit))
+        except BadInput:
+            return False
+        return True
 
     def _commit(self, patch: Patch, parents: list[str], seconds: int) -> str:
         handle = re.sub(r"[^\w.-]+", "-", patch.author)

@@ -27,6 +27,7 @@ class Injector(ABC, Generic[A]):
         self.runtime = runtime
         self.commit = commit
         """For a deploy, the commit that holds its patch."""
+        self._backdated = action.is_before_the_window
 
     @abstractmethod
     def inject(self) -> None: ...
@@ -44,7 +45,9 @@ class Injector(ABC, Generic[A]):
 
     def announce(self, kind: str, **details: Any) -> None:
         """Add a row to the change feed that an on-call engineer would see."""
-        row = {"time_ns": time.time_ns(), "kind": kind, "entity": self.action.service}
+        ago = -self.action.at if self._backdated else 0
+        self._backdated = False  # its undoing is dated when it happens
+        row = {"time_ns": time.time_ns() - round(ago * 1e9), "kind": kind, "entity": self.action.service}
         texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in details.items()}
         self.runtime.installation.spool.add_rows("changes", [row | {"actor": f"team-{self.action.service}"} | texts])
 

@@ -93,12 +93,15 @@ class Driver:
             self._note(name=task.__name__, response_time=0, exception=error)
         idle.append(user)
 
-    def _note(self, name: str, response_time: float, exception: object, response: Any = None, **_: object) -> None:
-        duration = int(response_time * 1e6)
-        timing = {"time_ns": time.time_ns() - duration, "duration_ns": duration}
-        self._requests.append(
-            timing | {"name": name, "status": getattr(response, "status_code", 0), "ok": not exception}
-        )
+    def _note(self, name: str, response_time: float, exception: object, response: Any = None, **more: Any) -> None:
+        """Locust's `context` may give the request's `cohort`, and as `receipt` what the auditor is to check."""
+        duration, context = int(response_time * 1e6), more.get("context") or {}
+        request = {"time_ns": time.time_ns() - duration, "duration_ns": duration, "name": name, "ok": not exception}
+        request["status"] = getattr(response, "status_code", 0)
+        request["cohort"] = {str(key): str(value) for key, value in (context.get("cohort") or {}).items()}
+        if "receipt" in context and not exception:
+            request["receipt"] = {"asked": context["receipt"], "answer": response.text}
+        self._requests.append(request)
 
     def _keep_reporting(self) -> None:
         while True:

@@ -24,6 +24,8 @@ class LoadGenerator:
 
     def __init__(self, locustfile: Path, on_requests: Callable[[Requests], None]) -> None:
         self.pace: Pace | None = None
+        self.receipts: Requests = []
+        """Requests that were promised something, each with what was asked and answered."""
         self._name = locustfile.name
         self._on_requests = on_requests
         self._errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
@@ -75,8 +77,9 @@ class LoadGenerator:
         with self._process.stdout as lines:
             for report in map(json.loads, lines):
                 self._ready.set()
-                if report.get("requests"):
-                    self._on_requests(report["requests"])
+                if requests := report.get("requests"):
+                    self.receipts += [each.pop("receipt") | each for each in requests if "receipt" in each]
+                    self._on_requests(requests)
                 if "pace" in report:
                     self.pace = Pace(**report["pace"])
         self._process.wait()

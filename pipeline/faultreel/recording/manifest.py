@@ -56,6 +56,8 @@ class Image(BaseModel):
 class RunInfo(BaseModel):
     """One run. The incident phase starts at the onset and ends before any revert."""
 
+    without: list[str] = []  # the names of the changes that were left out
+    remedy: str = ""  # the name of the one that began the recovery phase
     phases: dict[str, Window] = {}
     actions: list[Action] = []
     pace: Pace | None = None
@@ -95,6 +97,9 @@ class Manifest(BaseModel):
     target: dict[str, Any] | None = None
     culprit: str | None = None
     injected_at: list[str] = []
+    changes: dict[str, list[str]] = {}  # by name, as an answer spells them: a sha, flag:NAME or condition:NAME
+    suspects: list[list[str]] = []  # where causes were tested: the names of what was left out at a time
+    background: list[str] = []  # the names of the noise, which is in every run
     onset_proposed: bool = False
     thinned: float | None = None
     checksums: dict[str, str] = {}

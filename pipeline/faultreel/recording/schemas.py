@@ -24,6 +24,7 @@ def _texts(names: str) -> dict[str, pa.DataType]:
 
 
 _ATTRIBUTES = {"attributes": pa.map_(_TEXT, _TEXT), "attribute_types": _TEXT, "dropped_attributes": pa.uint32()}
+_COHORT = pa.map_(_TEXT, _TEXT)
 _SOURCE = {"resource": _TEXT, "scope": _TEXT, "envelope": pa.binary()}
 _EVENT = pa.struct({"time_ns": _INT, "name": _TEXT, **_ATTRIBUTES})
 _LINK = pa.struct({**_texts("trace_id span_id trace_state"), "flags": pa.uint32(), **_ATTRIBUTES})
@@ -81,7 +82,8 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "files": pa.list_(_TEXT),
         "diff": _TEXT,
     },
-    "requests": {"time_ns": _INT, "name": _TEXT, "duration_ns": _INT, "status": _INT, "ok": _BOOL},
+    "requests": {"time_ns": _INT, "name": _TEXT, "duration_ns": _INT, "status": _INT, "ok": _BOOL, "cohort": _COHORT},
+    "promises": {"time_ns": _INT, **_texts("name outcome subject detail"), "cohort": _COHORT},
     "aggregates": {
         "time_ns": _INT,
         **_texts("entity side peer"),
@@ -108,7 +110,9 @@ SCHEMAS: dict[str, pa.Schema] = {table: pa.schema(columns) for table, columns in
 
 # Only a thinned run has this table: every span that it once had, in the columns that analysis reads.
 OUTLINE = "outline"
-_OUTLINED = "trace_id start_ns end_ns service version name kind error status_message peer trace_no parent_row link_row"
+_OUTLINED = (
+    "trace_id start_ns end_ns service instance version name kind error status_message peer trace_no parent_row link_row"
+)
 ANY_SCHEMA = SCHEMAS | {OUTLINE: pa.schema({name: _COLUMNS["spans"][name] for name in _OUTLINED.split()})}
 
 _BLANKS = {_TEXT: "", pa.binary(): b"", _BOOL: False, _FLOAT: float("nan")}
@@ -122,7 +126,8 @@ def with_columns(table: str, stored: pa.Table, columns: Sequence[str] | None) ->
     """A stored table, with a blank for each of these columns that its format did not have yet."""
     wanted = list(ANY_SCHEMA[table].names if columns is None else columns)
     for field in (ANY_SCHEMA[table].field(name) for name in wanted if name not in stored.column_names):
-        stored = stored.append_column(field, pa.repeat(pa.scalar(_blank(field.type), field.type), stored.num_rows))
+        blanks = pa.array([_blank(field.type)], field.type).take(np.zeros(stored.num_rows, np.int32))
+        stored = stored.append_column(field, blanks)
     return stored.select(wanted)
 
 

@@ -97,12 +97,18 @@ class Run:
         if unknown := [column for column in columns or () if column not in names]:
             raise BadInput(f"The {table} table has no column {unknown[0]!r}. It has {', '.join(names)}.")
         path = self.folder / f"{table}.parquet"
+        if table == "promises" and path.name not in self.checksums and not path.exists():  # format 1 had none
+            pq.write_table(SCHEMAS[table].empty_table(), empty := pa.BufferOutputStream())
+            return pq.ParquetFile(pa.BufferReader(empty.getvalue()))
         if table not in self._intact:
             _check_file(path, self.checksums.get(path.name))
             self._intact.add(table)
-        dictionaries = [name for name in (*_LONG_AND_REPEATED, *encoded) if name.partition(".")[0] in names]
+        dictionaries = (*_LONG_AND_REPEATED, *encoded)
         try:
-            return pq.ParquetFile(path, read_dictionary=dictionaries)
+            stored = pq.read_schema(path).names if table == OUTLINE else names  # an older outline has fewer columns
+            return pq.ParquetFile(
+                path, read_dictionary=[each for each in dictionaries if each.partition(".")[0] in stored]
+            )
         except (pa.ArrowException, OSError, KeyError) as error:
             raise BadInput(f"{path} is damaged: {error}. {_RESTORE}") from error
 
@@ -142,6 +148,12 @@ class Recording:
     def can_be_measured(self) -> bool:
         """False where it was thinned with no outline, as format 1 did it."""
         return not self.manifest.thinned or self.incident.all_spans == OUTLINE
+
+    @property
+    def is_fault_free(self) -> bool:
+        manifest = self.manifest
+        faults = any(action.role == "fault" for action in self.incident.info.actions)
+        return manifest.source == "recorded" and not (manifest.injected_at or manifest.suspects or faults)
 
     @property
     def verified(self) -> bool:

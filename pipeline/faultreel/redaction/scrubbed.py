@@ -11,6 +11,7 @@ from typing import Any, NoReturn, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from faultreel.recording.manifest import Manifest, RunInfo
 from faultreel.recording.schemas import ROOT, SCHEMAS, renumbered, with_columns
@@ -18,10 +19,10 @@ from faultreel.recording.store import Recording, Run
 from faultreel.redaction.hiding import shown_rows
 from faultreel.redaction.masking import mask
 from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise, Scrubber
-from faultreel.telemetry.arrays import Ints, Mask, as_dictionary
+from faultreel.telemetry.arrays import Ints, Mask, as_dictionary, first_rows, group_codes
 
 _BLANKED = {"resource", "envelope", "links", "point", "metadata", "attribute_types", "trace_state"}  # never looked into
-_BY_ROW = ("attributes", "events", "files", "old", "new")  # the other texts are scrubbed once for each distinct value
+_BY_ROW = ("events", "files", "old", "new")  # the other texts are scrubbed once for each distinct value
 _MOST_SIGNATURES = 20_000  # rarer ones share one
 
 Columns = Sequence[str] | None
@@ -124,11 +125,28 @@ class ScrubbedRun(Run):
         recorded = self._blanked_and_renumbered(table, recorded)
         scrubbed = {name: recorded[name] for name in columns or recorded.column_names}
         for name in scrubbed:
-            if name in _BY_ROW:
+            if name == "attributes":
+                scrubbed[name] = self._attributes(recorded[name].combine_chunks())
+            elif name == "events" and not len(pc.list_flatten(recorded[name])):
+                continue
+            elif name in _BY_ROW:
                 scrubbed[name] = pa.array([row[name] for row in self._as_rows(table, recorded)], recorded[name].type)
             elif SCHEMAS[table].field(name).type == pa.string() and not name.endswith("_id"):
                 scrubbed[name] = self._texts(table, name, recorded[name])
         return pa.table(scrubbed)
+
+    def _attributes(self, column: pa.MapArray) -> pa.MapArray:
+        """Each distinct key and value is scrubbed once."""
+        offsets = np.asarray(column.offsets)
+        keys, items = (
+            as_dictionary(each[offsets[0] : offsets[-1]].fill_null("")) for each in (column.keys, column.items)
+        )
+        pair = group_codes(np.asarray(keys.indices), np.asarray(items.indices))
+        distinct = zip(*(each.take(first_rows(pair)).to_pylist() for each in (keys, items)), strict=True)
+        scrubbed = list(map(self.scrubber.attribute, distinct))
+        kept = np.array([each is not None for each in scrubbed], bool)[pair]
+        parts = (pa.array([each and each[side] for each in scrubbed], pa.string()).take(pair[kept]) for side in (0, 1))
+        return pa.MapArray.from_arrays(np.append(0, np.cumsum(kept))[offsets - offsets[0]].astype(np.int32), *parts)
 
     def _texts(self, table: str, name: str, column: pa.ChunkedArray) -> pa.Array:
         coded = as_dictionary(column)

@@ -47,7 +47,7 @@ class Scrubber:
         self._renaming = Renaming(self._names.values(), seed) if disguise.rename else None
         self.text = cache(self._text)
         self.name = cache(self._name)
-        self._attribute = cache(self._scrub_attribute)
+        self.attribute = cache(self._scrub_attribute)
 
     def value(self, table: str, column: str, value: Any, key: str = "") -> Any:
         """One cell of a table. Any text is scrubbed, unless its column is known to hold only ids or fixed words."""
@@ -58,7 +58,7 @@ class Scrubber:
             return self._author(value) if is_person else self.text(value, _LONGER.get(column, LINE_LENGTH), key)
         match column:
             case "attributes":
-                return dict(filter(None, map(self._attribute, value)))
+                return dict(filter(None, map(self.attribute, value)))
             case "events":
                 return [self._span_event(event) for event in value if not self.rules.logs.search(event["name"])]
             case "files":
@@ -74,7 +74,7 @@ class Scrubber:
     def _name(self, entity: str) -> str:
         if not self.disguise.hide_answer:
             return entity
-        return self._renamed(self._names.get(entity) or plain_name(self._reworded(entity)))
+        return self.renamed(self._names.get(entity) or plain_name(self._reworded(entity)))
 
     def _text(self, text: str, length: int = LINE_LENGTH, key: str = "") -> str:
         text = text[: length + LOOKAHEAD]
@@ -83,7 +83,7 @@ class Scrubber:
         text = self._reworded(text)
         if self._redactor:
             text = self._redactor.attribute(key, text)
-        return clip(self._renamed(self.rules.erased.sub("...", without_host(text))), length)
+        return clip(self.renamed(self.rules.erased.sub("...", without_host(text))), length)
 
     def _scrub_attribute(self, attribute: tuple[str, str | None]) -> tuple[str, str] | None:
         key, value = attribute
@@ -102,5 +102,5 @@ class Scrubber:
         """An import can't be recorded again in other words. In a recorded run they are a leak, and refuse the task."""
         return INJECTION.sub("redacted", text) if self._imported else text
 
-    def _renamed(self, text: str) -> str:
+    def renamed(self, text: str) -> str:
         return self._renaming.text(text) if self._renaming else text

@@ -12,9 +12,13 @@ from faultreel.report.story import Story, onset_of
 from faultreel.tasks.budget import DEFAULT_BUDGET
 from faultreel.tasks.chain.logs import Logs
 from faultreel.tasks.chain.workdir import workdir_of
+from faultreel.tasks.kinds import usual_kind
 from faultreel.tasks.layout import size_of
 from faultreel.tasks.render import WORKDIR, render_task
 from faultreel.tasks.window import task_window
+
+_LISTED_ELSEWHERE = ("repo/", "history/", "sql.py")
+_FIRST_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -29,20 +33,33 @@ def read_agent_view(story: Story) -> AgentView | None:
     if not story.measurable:
         return None
     try:
-        contents = render_task(story.recording, story.label, DEFAULT_BUDGET, story.disguise).contents
+        kind = usual_kind(story.recording)
+        contents = render_task(story.recording, story.label, DEFAULT_BUDGET, story.disguise, kind=kind).contents
         files = {path.removeprefix(WORKDIR): data for path, data in contents.items() if path.startswith(WORKDIR)}
         instruction, refusal = {"instruction.md": contents["instruction.md"]}, ""
     except Refused as error:
         files = workdir_of(story.recording, story.disguise).files(DEFAULT_BUDGET)
         instruction, refusal = {}, story.shown(str(error).replace(str(story.recording.folder), "this recording"))
-    texts = {path: data.decode() for path, data in (instruction | files).items()}
-    patterns, in_control = json.loads(texts["patterns.json"])["patterns"], _control_counts(story)
+    texts = {
+        path: _opening(data) for path, data in (instruction | files).items() if not path.startswith(_LISTED_ELSEWHERE)
+    }
+    patterns = json.loads(workdir_of(story.recording, story.disguise).files(DEFAULT_BUDGET)["patterns.json"])[
+        "patterns"
+    ]
+    in_control = _control_counts(story)
     for pattern in patterns:
         pattern["in_control"] = (
             pattern["sentiment"] == "negative" and 0 < pattern["count"] <= 2 * in_control[_key(pattern)]
         )
     patterns.sort(key=lambda pattern: _interest(story, pattern), reverse=True)
     return AgentView(texts, size_of(files), refusal[:1].upper() + refusal[1:], patterns)
+
+
+def _opening(data: bytes) -> str:
+    """A whole table is too large for the page."""
+    if len(data) <= DEFAULT_BUDGET:
+        return data.decode()
+    return b"\n".join(data.split(b"\n", _FIRST_ROWS)[:_FIRST_ROWS]).decode() + f"\n... {len(data):,} bytes in all\n"
 
 
 def _control_counts(story: Story) -> Counter[tuple[str, ...]]:

@@ -18,6 +18,7 @@ _INJECTIONS = {
     "config": "a change of settings",
     "flag": "a change of a flag",
     "kill": "a crash",
+    "restart": "a restart",
     "pause": "a freeze",
     "limit": "a tight limit",
     "scale": "a change of scale",
@@ -53,14 +54,19 @@ class Commit:
 
 def read_commits(story: Story) -> list[Commit]:
     """The culprit, and then the newest."""
-    run, culprit = story.scrubbed.incident, story.label.culprit
+    run, culprits = story.scrubbed.incident, story.culprits
     changes = run.arrow("changes").sort_by([("time_ns", "descending")]).to_pylist()
     deployed = {row["commit"]: story.seconds(row["time_ns"]) for row in changes if row["kind"] != "rollback"}
-    rows = sorted(run.rows("commits"), key=lambda row: (row["sha"] != culprit, -row["time_ns"]))
+    # A commit with no deploy of its own goes out with its service's next.
+    later: dict[str, float] = {}
+    for row in reversed(run.rows("commits", columns=["sha", "service"])):
+        later |= {row["service"]: deployed[row["sha"]]} if row["sha"] in deployed else {}
+        deployed |= {row["sha"]: later[row["service"]]} if row["service"] in later else {}
+    rows = sorted(run.rows("commits"), key=lambda row: (row["sha"] not in culprits, -row["time_ns"]))
 
     def commit(row: dict[str, Any]) -> Commit:
         subject, _, body = clip(row["message"], 600).partition("\n")
-        diff = clip(row["diff"], _LONGEST_CULPRIT_DIFF if row["sha"] == culprit else _LONGEST_DIFF)
+        diff = clip(row["diff"], _LONGEST_CULPRIT_DIFF if row["sha"] in culprits else _LONGEST_DIFF)
         return Commit(
             sha=row["sha"][:7],
             author=row["author"],
@@ -69,7 +75,7 @@ def read_commits(story: Story) -> list[Commit]:
             body=body.strip(),
             diff=[(_diff_style(line), line) for line in diff.rstrip().splitlines()],
             deployed_s=deployed.get(row["sha"]),
-            culprit=row["sha"] == culprit,
+            culprit=row["sha"] in culprits,
         )
 
     return [commit(row) for row in rows[:MOST_COMMITS]]
@@ -104,7 +110,7 @@ def _milestones(story: Story) -> Iterator[Moment]:
         yield Moment(0, "onset", "", "Proposed from the data" if story.manifest.onset_proposed else "The baseline ends")
     if alert := story.alert:
         yield Moment(story.seconds(alert.fired_ns), "alert", alert.entity, f"{alert.rule.name}: {alert.summary}")
-    if "recovery" in phases and not story.fault_free:
+    if "recovery" in phases and not story.fault_free and (story.manifest.injected_at or not story.proof):
         yield Moment(story.seconds(phases["recovery"].start_ns), "revert", "", "The fault is reverted")
 
 
@@ -114,7 +120,7 @@ def _changes(story: Story) -> Iterator[Moment]:
         if row["kind"] == "rollback":
             kind, text = "deploy", f"Rolled back to {sha[:7]}"
         elif sha:
-            kind = "culprit" if sha == story.label.culprit else "deploy"
+            kind = "culprit" if sha in story.culprits else "deploy"
             text = f"{sha[:7]} {story.scrubbed.incident.subject(sha)}"
         else:
             kind = "flag" if row["kind"] == "flag" else "deploy"

@@ -6,6 +6,7 @@ from faultreel.recording.summary import utc_text
 from faultreel.report.agent_view import read_agent_view
 from faultreel.report.changes import read_commits, read_moments
 from faultreel.report.drawing.charts import quantity
+from faultreel.report.experiments import read_experiments
 from faultreel.report.other_trouble import read_other_trouble, unrelated_entities
 from faultreel.report.service_graph import ServiceGraph
 from faultreel.report.story import Story
@@ -26,6 +27,7 @@ def render_page(story: Story, index: str = "") -> str:
         index=index,
         graph=ServiceGraph(story, unrelated_entities(story, others)),
         timelines=timelines,
+        experiments=read_experiments(story),
         other_trouble=others,
         waterfalls=Waterfalls(story),
         moments=moments,

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from faultreel.analysis.causes import guilty_commits
 from faultreel.analysis.chain import Edge
 from faultreel.analysis.label import differences
 from faultreel.analysis.measurement import measure
+from faultreel.analysis.proof import prove
+from faultreel.analysis.splits import find_splits
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording, Run
 from faultreel.redaction.scrubbed import scrub
@@ -13,7 +16,6 @@ from faultreel.redaction.scrubber import Disguise
 from faultreel.tasks.budget import DEFAULT_BUDGET
 from faultreel.tasks.chain.workdir import rendering_ahead
 from faultreel.telemetry.alerts import paging_alert
-from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.run_gates import is_measurable
 from faultreel.verification.verify import judge_with_task, label_to_judge
 
@@ -31,12 +33,15 @@ class Story:
         self.recording, self.manifest = recording, recording.manifest
         self.disguise = Disguise(redact=not keep_private)
         self.measurable = is_measurable(recording)
-        self.fault_free = is_fault_free(recording)
+        self.fault_free = recording.is_fault_free
         with rendering_ahead(recording, self.disguise, DEFAULT_BUDGET):
             self.label = label_to_judge(recording)
         self.scrubbed = scrub(recording, replace(self.disguise, hide_answer=False))
         """The tables that the page shows."""
         self.chain = self.label.chain
+        self.proof = prove(recording) if self.manifest.suspects else None
+        """Where causes were tested."""
+        self.culprits = guilty_commits(recording, self.label)
         self.alert = paging_alert(recording) if self.measurable else None
         self.differences = differences(recording, self.label) if self.measurable else []
         self.verdict = judge_with_task(recording, self.label, DEFAULT_BUDGET, self.disguise)
@@ -84,6 +89,11 @@ class Story:
         for edge in self.edges:
             roles.setdefault(edge.effect, "victim" if edge.effect in required else "optional")
         return roles
+
+    @property
+    def concentrations(self) -> list[str]:
+        """Stalled processes, and the instances, versions and cohorts in which the trouble lies."""
+        return [*measure(self.recording).stalls.values(), *map(str, find_splits(self.recording.incident))]
 
     @property
     def badge(self) -> Badge:

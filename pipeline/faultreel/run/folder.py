@@ -41,22 +41,30 @@ def seal(folder: Path, manifest: Manifest) -> None:
     if not any(info.phases for info in manifest.runs.values()):
         shutil.rmtree(folder)
         return
-    for run in manifest.runs:
-        spool_folder(folder, run).mkdir(parents=True, exist_ok=True)
-        counts = build_run(spool_folder(folder, run), run_folder(folder, run))
-        if run not in ("incident", "control"):
-            _trim(Run(run_folder(folder, run), manifest.runs[run]))
-        if manifest.complete:
-            manifest.problems += [f"the {run} run recorded no {signal}" for signal in SIGNALS if not counts[signal]]
+    write_tables(folder, manifest)
+    for name, info in manifest.runs.items() if manifest.complete else ():
+        run = Run(run_folder(folder, name), info)
+        manifest.problems += [f"the {name} run recorded no {signal}" for signal in SIGNALS if not run.count(signal)]
     manifest.complete &= not manifest.problems
     write_manifest(folder, manifest)
     shutil.rmtree(folder / "spool")
 
 
+def write_tables(folder: Path, manifest: Manifest) -> None:
+    """For each run that has none yet. Its spool goes in one step, once they are written."""
+    for name, info in manifest.runs.items():
+        spool, tables = spool_folder(folder, name), run_folder(folder, name)
+        if spool.exists() or not tables.exists():
+            build_run(spool, tables)
+            if any(action.role == "remedy" for action in info.actions):
+                _trim(Run(tables, info))
+            shutil.rmtree(spool.rename(spool.with_name(f".{name}")))
+
+
 def _trim(branch: Run) -> None:
     """A branch is played from its moves on, so the bulk of what came before the onset only takes up room."""
     if incident := branch.info.phases.get("incident"):
-        for table in ("logs", "metrics", "aggregates", "requests", "processes", "connections"):
+        for table in ("logs", "metrics", "aggregates", "processes", "connections"):
             write_table(branch.folder, table, [branch.arrow(table).filter(pc.field("time_ns") >= incident.start_ns)])
 
 

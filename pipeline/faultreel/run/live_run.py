@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -11,12 +11,14 @@ from itertools import accumulate
 from faultreel.history.plan import GitBranch
 from faultreel.load.generator import LoadGenerator, Requests
 from faultreel.recording.manifest import RunInfo, Window
+from faultreel.run.audit import audit
 from faultreel.run.machine_watch import MachineWatch
 from faultreel.run.moves import make_move
 from faultreel.run.progress import Progress
 from faultreel.run.timeline import Timeline
 from faultreel.runtimes.base import Runtime
 from faultreel.spec.episode import Move
+from faultreel.spec.experiments import Experiment
 from faultreel.spec.scenario import Scenario
 
 
@@ -27,12 +29,11 @@ class Interrupted(Exception):
 @dataclass
 class LiveRun:
     scenario: Scenario
+    experiment: Experiment
     branch: GitBranch
     runtime: Runtime
     progress: Progress
     info: RunInfo = field(default_factory=RunInfo)
-    moves: Sequence[Move] = ()
-    """Made as the recovery phase begins, in place of reverting the faults."""
 
     def perform(self, together: threading.Barrier, on_phase: Callable[[], None]) -> None:
         """Run the phases. Runs that share `together` start them at the same moment."""
@@ -44,17 +45,19 @@ class LiveRun:
             held.callback(self.runtime.stop)
             load = LoadGenerator(source / installation.target.locustfile, self._note_requests)
             held.callback(self._stop_load, load)
+            timeline = self._timeline = Timeline(self.experiment.steps(self.scenario), self.branch, self.runtime)
             self.runtime.start()
             self.info.images = self.runtime.images
             load.wait_until_ready()
-            timeline = self._timeline = Timeline(self.scenario, self.branch, self.runtime)
             self.info.actions = timeline.actions
             held.callback(timeline.finish, keep)
+            timeline.set_earlier_flags()
             self._responders = held.enter_context(ThreadPoolExecutor())
             held.callback(setattr, self.progress, "stage", "stopping")
             together.wait()
             held.callback(self._cut_short_the_last_phase)
             self._go_through_phases(load, timeline, on_phase, keep)
+            self.info.gaps += audit(self.runtime, list(load.receipts))
         self.runtime.background.check()  # an action may fail as it is being undone
 
     def respond(self, move: Move, pid: int | None = None) -> None:
@@ -74,11 +77,8 @@ class LiveRun:
         for phase, end in ends.items():
             window = Window(start_ns=began_ns + round((end - lengths[phase]) * 1e9), end_ns=began_ns + round(end * 1e9))
             self.info.phases[phase], self.progress.stage = window, phase
-            if phase == "recovery" and self.moves:
-                for move in self.moves:
-                    self.respond(move)
-            elif phase == "recovery" and not keep:
-                timeline.revert_faults()
+            if phase == "recovery":
+                self._begin_recovery(timeline, keep)
             on_phase()
             while (left := began + end - time.monotonic()) > 0:
                 machine.check()
@@ -90,6 +90,15 @@ class LiveRun:
             machine.end_phase(phase, lengths[phase])
         self.info.machine_busy = round(max(machine.busy["baseline"], machine.busy["incident"]), 3)
         self.info.gaps = self.runtime.background.gaps
+
+    def _begin_recovery(self, timeline: Timeline, keep: bool) -> None:
+        experiment = self.experiment
+        for move in experiment.moves:
+            self.respond(move)
+        if experiment.remedy:
+            timeline.undo(experiment.remedy.undo)
+        elif not (experiment.moves or keep or experiment.phases):
+            timeline.revert_faults()
 
     def _cut_short_the_last_phase(self) -> None:
         for window in self.info.phases.values():

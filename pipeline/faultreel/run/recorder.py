@@ -1,35 +1,46 @@
-"""Makes a recording: the incident, its control and an episode's branches, from a resolved scenario."""
+"""Makes a recording from a resolved scenario: the incident, its control, and whatever experiments follow from them."""
 
 import contextlib
+import os
 import platform
 import shutil
 import tempfile
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 
+import psutil
+
 from faultreel.capture.spool import Spool
 from faultreel.errors import MachineError, describe
-from faultreel.history.plan import GitBranch, History, build_history
+from faultreel.history.plan import History
 from faultreel.recording.manifest import Manifest, RunInfo
-from faultreel.recording.store import Recording, write_manifest
-from faultreel.run.folder import new_folder, salvage, seal, spool_folder
+from faultreel.recording.store import HISTORY, Recording, write_manifest
+from faultreel.run.folder import new_folder, salvage, seal, spool_folder, write_tables
 from faultreel.run.live_run import Interrupted, LiveRun
 from faultreel.run.machine_watch import NO_IDLE, Saturated
+from faultreel.run.naming import spell_changes
 from faultreel.run.progress import Progress
 from faultreel.runtimes.base import Cluster, Installation, Rollout
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep_before_run
 from faultreel.runtimes.programs import PACKAGES
 from faultreel.runtimes.registry import runtime_class
-from faultreel.spec.actions import Link, Surge
+from faultreel.spec.actions import Deploy, Link, Surge
+from faultreel.spec.experiments import CONTROL, INCIDENT, Experiment, trying
 from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.scenario import Scenario
 from faultreel.spec.target import Target
 
-SETTLE_SECONDS = 16
-"""The least that a branch goes on for after its moves."""
+MOST_BUSY = 0.8
+"""The share of all cores that experiments may use together. Harm to customers is far larger than the delays of that."""
+_LIGHTER = 0.8  # of the CPU of a run whose telemetry is shown
+_LEAST_CORES, _RUN_BYTES = 0.25, 1 << 30  # what one run is taken to need
+
+Planner = Callable[[Scenario, History, Recording], list[Experiment]]
+"""From what has been recorded so far, the experiments still to run, the most urgent first."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,8 @@ class RunOptions:
     control: bool = True
     out: Path = Path("recorded")
     cluster: Cluster = field(default_factory=Cluster)
+    without: frozenset[str] = frozenset()
+    """Changes to leave out of the incident run itself."""
 
 
 def new_live_run(
@@ -49,22 +62,29 @@ def new_live_run(
     target: Target,
     options: RunOptions,
     history: History,
-    branch: GitBranch,
+    experiment: Experiment,
     spool: Spool,
     ending: threading.Event,
 ) -> LiveRun:
-    """A run of one branch of the history, ready to perform."""
+    """A run of one experiment, ready to perform."""
+    branch, steps = history.branch(experiment), experiment.steps(scenario)
     spool.add_rows("commits", history.commit_rows(branch))
-    links = frozenset((each.caller, each.service) for _, each in scenario.timeline if isinstance(each, Link))
+    # Every run has every link's proxy, so that runs differ only in what is done to them.
+    planned = [*(action for _, action in scenario.timeline), *(each for one in scenario.remedies for each in one.do)]
+    links = frozenset((each.caller, each.service) for each in planned if isinstance(each, Link))
+    suspected = {name for suspect in scenario.suspects for name in suspect} - experiment.without
     rollouts = tuple(
-        Rollout(action.service, branch.deploys[step], harmful=role != "change")
-        for step, (role, action) in enumerate(scenario.timeline)
-        if step in branch.deploys
+        Rollout(action.service, branch.deploys[number], role == "noise" or not suspected.isdisjoint(action.names))
+        for number, (role, action) in steps.items()
+        if isinstance(action, Deploy)
     )
     seed, needs, cluster = options.seed, scenario.all_needs, options.cluster
     installation = Installation(target, history.repository, spool, seed, links, needs, cluster, ending, rollouts)
+    installation = installation if experiment.is_shown else replace(installation, batch_seconds=6)
     runtime = runtime_class(options.runtime)(installation)
-    return LiveRun(scenario, branch, runtime, Progress(scenario.name, scenario.phases.over({})))
+    title = scenario.name + ("" if experiment.name == INCIDENT else f" ({experiment.name})")
+    info = RunInfo(without=sorted(experiment.without), remedy=experiment.remedy_name(scenario))
+    return LiveRun(scenario, experiment, branch, runtime, Progress(title, experiment.lengths(scenario)), info)
 
 
 @dataclass
@@ -77,6 +97,8 @@ class Recorder:
     """Set it to end the run early. What was recorded is kept, marked incomplete."""
     watched: list[Progress] = field(default_factory=list)
     """Each run adds its progress here."""
+    planner: Planner | None = None
+    """Without one, the recording ends with the incident and its control."""
 
     def record(self) -> Recording:
         sweep_before_run()
@@ -84,11 +106,14 @@ class Recorder:
         with contextlib.ExitStack() as held:
             scratch = tempfile.mkdtemp(prefix="src-")
             held.callback(Undo("a run's checkouts", remove_folder, folder=scratch).run)
-            self._history = build_history(Path(scratch), self.target, self.scenario, self.options.seed)
+            self._history = History(Path(scratch), self.target, self.scenario, self.options.seed)
+            self._incident = Experiment(INCIDENT, self.options.without)
+            self._suspects = self._with_dependents(self.scenario.suspects)
+            for remedy in self.scenario.remedies:  # so that a revert which conflicts is refused before any run
+                self._history.branch(trying(remedy, 0, 0))
             self._folder = new_folder(self.options.out, self.scenario.name, self.options.seed)
-            self._manifest = self._new_manifest(self._history)
+            self._manifest = self._new_manifest()
             self._saving = threading.Lock()
-            self._history.repository.bundle(self._folder / "history.bundle")
             unfinished = Undo(f"the spool of {self._folder}", salvage, folder=str(self._folder.resolve()))
             try:
                 self._perform_all()
@@ -104,6 +129,12 @@ class Recorder:
             raise MachineError("interrupted before anything was recorded")
         return Recording.open(self._folder)
 
+    def _with_dependents(self, suspects: list[list[str]]) -> list[list[str]]:
+        """A commit that can't stay in the control is not shown to be innocent by it, and so is a suspect too."""
+        names = frozenset(name for suspect in suspects for name in suspect)
+        dependents = self._history.branch(Experiment(CONTROL, names | self.options.without)).dependents
+        return [*suspects, *([name] for name in dict.fromkeys(patch.name for patch in dependents))]
+
     def _seal(self, unfinished: Undo) -> None:
         try:
             seal(self._folder, self._manifest)
@@ -116,31 +147,50 @@ class Recorder:
         unfinished.forget()
 
     def _perform_all(self) -> None:
-        runtime = runtime_class(self.options.runtime)
         if not self.options.control:
-            self._perform(["incident"])
-        elif self.scenario.all_needs & CLUSTER_WIDE or not runtime.has_room_for_two(self.target, self.options.cluster):
+            self._perform([self._incident])
+            return
+        control = Experiment(CONTROL, self.options.without.union(*self._suspects))
+        runtime = runtime_class(self.options.runtime)
+        if self.scenario.all_needs & CLUSTER_WIDE or not runtime.has_room_for_two(self.target, self.options.cluster):
             # The control first, since a node or the resolver may take long to get over the fault.
-            for run in ("control", "incident", *self.scenario.branches):
-                self._perform([run])
+            self._perform([control])
+            self._perform([self._incident])
         else:
-            self._perform_together(["control", "incident"])
-            if _needs_another_control(self.scenario, self._manifest.runs["control"]):
-                self._perform(["control"])
-            branches = list(self.scenario.branches)
-            for first in range(0, len(branches), 2):
-                self._perform_together(branches[first : first + 2])
+            self._perform_together([control, self._incident])
+            if _needs_another_control(self.scenario, self._manifest.runs[CONTROL]):
+                self._perform([control])
+        while self.planner and (planned := self.planner(self.scenario, self._history, self._so_far())):
+            self._perform_together(planned[: self._room_for(planned)])
 
-    def _perform_together(self, runs: list[str]) -> None:
+    def _so_far(self) -> Recording:
+        write_tables(self._folder, self._manifest)
+        self._save()
+        return Recording.open(self._folder)
+
+    def _room_for(self, planned: list[Experiment]) -> int:
+        """How many to run at once, by what the incident and its control took."""
+        first = self._manifest.runs[INCIDENT]
+        if first.alone or self.options.runtime != "local" or any(each.is_shown for each in planned):
+            return 1 if first.alone else 2
+        each_takes = max(_LIGHTER * (first.machine_busy or 1) / 2, _LEAST_CORES / (os.cpu_count() or 1))
+        by_cores = int(MOST_BUSY / each_takes)
+        return max(2, min(by_cores, psutil.virtual_memory().available // _RUN_BYTES))
+
+    def _perform_together(self, experiments: list[Experiment]) -> None:
         try:
-            self._perform(runs)
-        except Saturated:  # a slow machine may still hold one
-            for run in runs:
-                self._perform([run])
+            self._perform(experiments)
+        except Saturated:  # a slow machine may still hold fewer
+            if len(experiments) == 1:
+                raise
+            half = len(experiments) // 2
+            self._perform_together(experiments[:half])
+            self._perform_together(experiments[half:])
 
-    def _perform(self, runs: list[str]) -> None:
-        together, ending = threading.Barrier(len(runs)), threading.Event()
-        live_runs = [self._new_live_run(run, len(runs) == 1, ending) for run in runs]
+    def _perform(self, experiments: list[Experiment]) -> None:
+        together, ending = threading.Barrier(len(experiments)), threading.Event()
+        live_runs = [self._new_live_run(each, len(experiments) == 1, ending) for each in experiments]
+        self._history.bundle(self._folder / HISTORY)
 
         def perform(live: LiveRun) -> None:
             try:
@@ -155,7 +205,7 @@ class Recorder:
             finally:
                 live.progress.stage = "done"
 
-        with ThreadPoolExecutor() as pool:
+        with ThreadPoolExecutor(len(live_runs)) as pool:
             running = [pool.submit(perform, live) for live in live_runs]
             while wait(running, timeout=0.1).not_done:
                 if self.stopping.is_set():
@@ -164,41 +214,42 @@ class Recorder:
         if errors := [error for each in running if (error := each.exception())]:
             raise min(errors, key=lambda error: isinstance(error, Interrupted))
 
-    def _new_live_run(self, run: str, alone: bool, ending: threading.Event) -> LiveRun:
-        shutil.rmtree(spool_folder(self._folder, run), ignore_errors=True)
-        scenario, moves = self.scenario, self.scenario.branches.get(run, [])
-        if scenario.episode and moves:
-            recovery = max(SETTLE_SECONDS, scenario.phases.over({})["recovery"])
-            scenario = scenario.lasting(incident=scenario.episode.respond_at, recovery=recovery)
-        elif run == "control" and alone:
-            scenario = scenario.lasting(recovery=1)  # nothing is compared with a control's recovery
-        cluster = replace(self.options.cluster, keep=self.options.cluster.keep and run == "incident")
-        options, spool = replace(self.options, cluster=cluster), Spool(spool_folder(self._folder, run))
-        branch = self._history.control if run == "control" else self._history.incident
-        live = new_live_run(scenario, self.target, options, self._history, branch, spool, ending)
-        live.moves, live.info.alone = moves, alone
-        live.progress.name += "" if run == "incident" else f" ({run})"
+    def _new_live_run(self, experiment: Experiment, alone: bool, ending: threading.Event) -> LiveRun:
+        spool = spool_folder(self._folder, experiment.name)
+        shutil.rmtree(spool, ignore_errors=True)
+        if experiment.name == CONTROL and alone:  # nothing is compared with a control's recovery
+            experiment = replace(experiment, phases={"recovery": 1})
+        cluster = replace(self.options.cluster, keep=self.options.cluster.keep and experiment.name == INCIDENT)
+        options = replace(self.options, cluster=cluster)
+        live = new_live_run(self.scenario, self.target, options, self._history, experiment, Spool(spool), ending)
+        live.info.alone = alone
         self.watched.append(live.progress)
-        self._manifest.runs[run] = live.info
+        self._manifest.runs[experiment.name] = live.info
         return live
 
-    def _new_manifest(self, history: History) -> Manifest:
+    def _new_manifest(self) -> Manifest:
+        scenario, without = self.scenario, self.options.without
         versions = {"python": platform.python_version(), "faultreel": version("faultreel"), "locust": version("locust")}
         if not self.target.chart:  # a chart's images bring their own
             versions["opentelemetry-sdk"] = version("opentelemetry-sdk")
             versions |= dict(package.split("=") for package in PACKAGES["stores"])
+        faults = {name for fault in scenario.faults for name in fault.names} - without
+        culprits = (sha for patch, sha in self._history.branch(self._incident).commits if patch.name in faults)
         return Manifest(
-            scenario=self.scenario.name,
+            scenario=scenario.name,
             runtime=self.options.runtime,
             profile=self.options.profile,
             seed=self.options.seed,
             complete=False,
             versions=versions,
-            spec=self.scenario.model_dump(mode="json"),
+            spec=scenario.model_dump(mode="json"),
             target=self.target.model_dump(mode="json"),
-            culprit=history.culprit,
-            injected_at=self.scenario.injected_at,
-            runs={"incident": RunInfo()},
+            culprit=next(culprits, None),
+            injected_at=scenario.injected_at,
+            changes={} if without else spell_changes(scenario, self.target, self._history),
+            suspects=self._suspects if scenario.tests_causes and not without and self.planner else [],
+            background=[name for action in scenario.noise for name in action.names],
+            runs={INCIDENT: RunInfo()},
         )
 
     def _save(self) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import threading
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -10,10 +11,11 @@ from typing import Any
 from faultreel.errors import describe
 from faultreel.history.plan import GitBranch
 from faultreel.injectors.base import Injector, injector_for
+from faultreel.injectors.deploy import DeployInjector
 from faultreel.recording.manifest import Action
 from faultreel.runtimes.base import Runtime
-from faultreel.spec.actions import Config, Deploy
-from faultreel.spec.scenario import Role, Scenario
+from faultreel.spec.actions import BaseAction, Config, Deploy
+from faultreel.spec.scenario import Role
 
 
 @dataclass
@@ -22,26 +24,32 @@ class _Step:
     injector: Injector[Any]
     undo_now: threading.Event = field(default_factory=threading.Event)
     """Set when the action should end, or not begin."""
-    begun: bool = False
+    done: Action | None = None
+    failed: bool = False
 
     def __str__(self) -> str:
         return f"the {self.injector.action.kind} {self.role} on {self.injector.action.service}"
 
 
 class Timeline:
-    def __init__(self, scenario: Scenario, branch: GitBranch, runtime: Runtime) -> None:
+    def __init__(self, steps: dict[int, tuple[Role, BaseAction]], branch: GitBranch, runtime: Runtime) -> None:
+        """Make it before the runtime starts, which then starts on the commits that went out before the window."""
         self.actions: list[Action] = []
         self._background = runtime.background
-        self._steps = []
         self._threads: list[threading.Thread] = []
         self._leave = self._ending = False
-        for number, (role, action) in enumerate(scenario.timeline):
-            if role == "fault" and branch.name == "control":
-                # The control has the culprit's rollout with a harmless commit in it, and no other fault.
-                if not isinstance(action, Deploy):
-                    continue
-                role = "change"
-            self._steps.append(_Step(role, injector_for(action, runtime, branch.deploys.get(number, ""))))
+        self._steps: list[_Step] = []
+        for number, (role, action) in steps.items():
+            injector = injector_for(action, runtime, branch.deploys.get(number, ""))
+            if action.is_before_the_window and isinstance(injector, DeployInjector):
+                injector.pin()
+            else:
+                self._steps.append(_Step(role, injector))
+
+    def set_earlier_flags(self) -> None:
+        for step in self._steps:
+            if step.injector.action.is_before_the_window:
+                self._inject(step)
 
     def begin(self, onset: float) -> None:
         """`onset` is on the monotonic clock."""
@@ -52,11 +60,18 @@ class Timeline:
             if step.role == "fault":
                 step.undo_now.set()
 
+    def undo(self, names: Collection[str]) -> None:
+        """End these actions. A commit is undone by a remedy's own deploy."""
+        for step in self._steps:
+            action = step.injector.action
+            if step.role != "remedy" and not isinstance(action, Deploy) and action.names[0] in names:
+                step.undo_now.set()
+
     def roll_back(self, entity: str) -> bool:
         """Undo the entity's latest rollout, whether fault or innocent. False if it has had none."""
         for step, thread in reversed(list(zip(self._steps, self._threads, strict=True))):
             action = step.injector.action
-            in_place = step.begun and thread.is_alive() and not step.undo_now.is_set()
+            in_place = step.done and thread.is_alive() and not step.undo_now.is_set()
             if in_place and isinstance(action, Deploy | Config) and action.service == entity:
                 step.undo_now.set()
                 thread.join()
@@ -71,21 +86,25 @@ class Timeline:
         for thread in self._threads:
             thread.join()
 
-    def _perform(self, step: _Step, onset: float) -> None:
-        action = step.injector.action
-        if step.undo_now.wait(max(0, onset + action.at - time.monotonic())):
-            return
-        step.begun, now = True, time.time_ns()
+    def _inject(self, step: _Step) -> None:
+        action, now = step.injector.action, time.time_ns()
         done = Action(role=step.role, kind=action.kind, entity=action.service, started_ns=now, finished_ns=now)
+        step.done = done
         self.actions.append(done)
         try:
             step.injector.inject()
             done.took_effect, done.finished_ns = step.injector.in_effect(), time.time_ns()
         except Exception as error:
-            done.took_effect, done.detail = False, describe(error)
+            done.took_effect, done.detail, step.failed = False, describe(error), True
             self._background.fail(str(step), error)
             with contextlib.suppress(Exception):  # it may not have come far enough to leave anything
                 step.injector.revert()
+
+    def _perform(self, step: _Step, onset: float) -> None:
+        action = step.injector.action
+        if not (step.done or step.undo_now.wait(max(0, onset + action.at - time.monotonic()))):
+            self._inject(step)
+        if not (done := step.done) or step.failed:
             return
         step.undo_now.wait(action.lasts)
         if self._leave or (self._ending and step.injector.ends_with_run):

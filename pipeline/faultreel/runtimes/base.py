@@ -57,6 +57,8 @@ class Installation:
     """Set when the run is to end early. A `start` that may take long gives up with a MachineError."""
     rollouts: tuple[Rollout, ...] = ()
     """Known ahead, so that their images are in place before the run."""
+    batch_seconds: int = 1
+    """How long a local service may hold spans and logs. A crash loses them, and shorter batches cost more CPU."""
 
 
 @dataclass(frozen=True)

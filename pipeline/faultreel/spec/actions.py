@@ -12,6 +12,7 @@ from faultreel.spec.fields import (
     Model,
     Name,
     Offset,
+    OneOrMore,
     Share,
     Size,
     Text,
@@ -19,11 +20,14 @@ from faultreel.spec.fields import (
     lower,
     plain_key,
 )
-from faultreel.spec.patches import PatchFile
+from faultreel.spec.patches import Patch, PatchFile
 from faultreel.spec.settings import Probe
 from faultreel.spec.target import RESOLVER, SMALL_NODE, InSource
 
+_MOST_DAYS = 3650
 MAX_SURGE_RATE, MAX_SURGE_SECONDS = 200, 900
+LONG_AGO_SECONDS = 1800
+"""A deploy or a flag from at least this long before the onset is simply in place when the run starts."""
 
 
 class BaseAction(Model):
@@ -33,6 +37,8 @@ class BaseAction(Model):
     kind: str
     service: Entity
     """The entity that it acts on."""
+    name: Annotated[str, Lower] = ""
+    """What `expect.causes` and `--without` call it. By default KIND-SERVICE, or for a commit its patch's name."""
     at: Annotated[Offset, checked("at")] = 0
     """When, from the onset. Negative is before it."""
     lasts: Duration | None = Field(None, alias="for")
@@ -42,6 +48,10 @@ class BaseAction(Model):
     def _suits_its_entity(self) -> Self:
         if (only := {RESOLVER: "dns", SMALL_NODE: "pressure"}.get(self.service, self.kind)) != self.kind:
             raise ValueError(f"{self.service} is part of the cluster, and takes only 'kind: {only}'")
+        if self.at < -_MOST_DAYS * 86_400:
+            raise ValueError(f"'at' goes back {_MOST_DAYS} days at most; use a later one")
+        if self.is_before_the_window and (self.kind not in ("deploy", "flag") or self.lasts is not None):
+            raise ValueError("only a deploy or a flag, with no 'for', can date from before the run; use a later 'at'")
         return self
 
     @property
@@ -49,12 +59,34 @@ class BaseAction(Model):
         """The place of injection."""
         return [self.service]
 
+    @property
+    def names(self) -> list[str]:
+        """Of the changes that it makes."""
+        return [self.name.lower() or f"{self.kind}-{self.service}"]
+
+    @property
+    def is_before_the_window(self) -> bool:
+        return self.at <= -LONG_AGO_SECONDS
+
 
 class Deploy(BaseAction):
-    """Commit a patch, and roll the service to that commit."""
+    """Commit a patch or a train of them, and roll the service to the last."""
 
     kind: Literal["deploy"] = "deploy"
-    patch: PatchFile
+    patches: Annotated[list[PatchFile], OneOrMore] = Field(alias="patch")
+    """With an empty list, the service gets what has been committed so far."""
+
+    @property
+    def commits(self) -> list[Patch]:
+        """The patches, each with its service. They share the deploy's name, if it has one."""
+        return [
+            patch.model_copy(update={"name": self.name or patch.name, "service": patch.service or self.service})
+            for patch in self.patches
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        return [patch.name for patch in self.commits]
 
 
 class Config(BaseAction):
@@ -77,6 +109,12 @@ class Kill(BaseAction):
     """Kill the entity's processes, and again whenever they come back, until it is undone."""
 
     kind: Literal["kill"] = "kill"
+
+
+class Restart(BaseAction):
+    """Replace the entity's instances once, dropping no request."""
+
+    kind: Literal["restart"] = "restart"
 
 
 class Pause(BaseAction):
@@ -205,6 +243,7 @@ Action = Annotated[
     | Config
     | Flag
     | Kill
+    | Restart
     | Pause
     | Limit
     | Scale

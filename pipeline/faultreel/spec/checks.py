@@ -1,12 +1,14 @@
 """What a scenario must hold to, beyond its model, to run on its target."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Any
 
-from faultreel.spec.actions import BaseAction, Flag, Link, Surge
+from faultreel.spec.actions import LONG_AGO_SECONDS, BaseAction, Deploy, Flag, Link, Surge
 from faultreel.spec.fields import suggestion
 from faultreel.spec.patches import Patch
 from faultreel.spec.reading import Document, Problem, read_text
@@ -22,6 +24,8 @@ class ValueChecks:
     target: Target
     phases: dict[str, float] | None
     apply_patches: bool
+    patches: list[Patch]
+    """All that the file names."""
 
     def by_name(self) -> dict[str, Callable[[Any], None]]:
         return {"entity": self.entity, "patch": self.patch, "at": self.at, "action": self.action, "task": self.task}
@@ -31,11 +35,10 @@ class ValueChecks:
             raise ValueError(f"unknown service '{name}'; {suggestion(name, self.target.known_entities)}")
 
     def patch(self, patch: Patch) -> None:
-        if (
-            self.apply_patches
-            and patch not in self.target.setup
-            and (complaint := self.target.why_not_applied([patch]))
-        ):
+        """One that may build on another is checked later, when their order is known."""
+        others = (each for each in self.patches if each != patch and each not in self.target.setup)
+        alone = patch not in self.target.setup and not any(each.files & patch.files for each in others)
+        if self.apply_patches and alone and (complaint := self.target.why_not_applied([patch])):
             raise ValueError(f"the patch does not apply ({complaint}); make it again with `git diff` in the source")
 
     def at(self, seconds: float) -> None:
@@ -63,9 +66,12 @@ class ValueChecks:
 
 def _impossible_time(seconds: float, phases: dict[str, float]) -> str | None:
     earliest, end = -phases["warmup"] - phases["baseline"], phases["incident"]
-    if earliest <= seconds < end:
+    if earliest <= seconds < end or seconds <= -LONG_AGO_SECONDS:
         return None
-    return f"{seconds:g}s is outside the run; use {earliest:g}s up to {end:g}s from the onset, or lengthen the phases"
+    return (
+        f"{seconds:g}s is outside the run; use {earliest:g}s up to {end:g}s from the onset, or lengthen the phases. "
+        f"What is in place from the start has -{LONG_AGO_SECONDS // 60}m or earlier"
+    )
 
 
 def problems_of_the_whole(
@@ -76,7 +82,8 @@ def problems_of_the_whole(
             if complaint := _impossible_time(action.at, phases):
                 yield document.problem((key, index, "at"), complaint)
             elif key == "faults" and action.at < 0:
-                yield document.problem((key, index, "at"), "a fault can't come before the onset; use 0s or later")
+                fix = "use 0s or later, or move it to 'changes' and name it under 'expect.causes'"
+                yield document.problem((key, index, "at"), f"a fault can't come before the onset; {fix}")
             if isinstance(action, Link) and (complaint := _missing_link(scenario, target, action)):
                 yield document.problem((key, index, "service"), complaint)
     for index, rule in enumerate(scenario.alerts):
@@ -87,10 +94,50 @@ def problems_of_the_whole(
         if not any(text in line for line in added):
             yield document.problem(("severity", text), "no patch adds this text; copy it from a + line of the culprit")
     yield from _overlaps(document, scenario)
-    if scenario.expect and not scenario.faults:
+    yield from _experiments(document, scenario)
+    if scenario.expect and scenario.expect.origin and not scenario.suspects:
         yield document.problem(("expect",), "there is no fault to cause this; add 'faults' or remove 'expect'")
-    if scenario.faults and not (scenario.alerts or target.alerts):
+    must_page = scenario.reported_by == "alert" or not scenario.tests_causes
+    if scenario.suspects and must_page and not (scenario.alerts or target.alerts):
         yield document.problem(("faults",), "nothing could page; add 'alerts' here or to the target")
+
+
+def patch_problems(document: Document, scenario: Scenario, target: Target) -> Iterator[Problem]:
+    """The first patch that doesn't apply after those before it, in the history and in each remedy."""
+    remedies = (remedy.do for remedy in scenario.remedies if not remedy.undo)
+    fixes = [[patch for each in actions if isinstance(each, Deploy) for patch in each.patches] for actions in remedies]
+    for added in ([], *filter(None, fixes)):
+        patches = [*scenario.patches, *added]
+        if complaint := target.why_not_applied(patches):
+            failing = bisect_left(range(len(patches)), True, key=partial(_fails, target, patches))
+            key = "remedies" if added else "branch" if scenario.branch else "faults" if scenario.faults else "changes"
+            message = f"'{patches[failing].subject}' does not apply after the commits before it ({complaint})"
+            yield document.problem((key,), f"two patches conflict, or one is stale: {message}; make it again")
+            return
+
+
+def _fails(target: Target, patches: list[Patch], last: int) -> bool:
+    return bool(target.why_not_applied(patches[: last + 1]))
+
+
+def _experiments(document: Document, scenario: Scenario) -> Iterator[Problem]:
+    known = scenario.change_names
+    named: list[tuple[tuple[str | int, ...], str]] = [
+        (("expect", "causes"), name) for suspect in scenario.suspects for name in suspect
+    ]
+    named += [(("remedies", index, "undo"), name) for index, each in enumerate(scenario.remedies) for name in each.undo]
+    for place, name in named:
+        if name not in known:
+            yield document.problem(place, f"no change is called '{name}'; {suggestion(name, known)}")
+    for index, remedy in enumerate(scenario.remedies):
+        if remedy.name in (each.name for each in scenario.remedies[:index]):
+            yield document.problem(("remedies", index, "name"), "another remedy has this name; choose another")
+        for patch in scenario.patches:
+            if patch.name in remedy.undo and not patch.service:
+                yield document.problem(("remedies", index, "undo"), f"add a 'Service:' line to the patch {patch.name}")
+    for key in ("remedies", "reported_by"):
+        if getattr(scenario, key) and not (scenario.expect and scenario.expect.causes is not None):
+            yield document.problem((key,), "it goes with a list of causes; add 'expect.causes'")
 
 
 def _overlaps(document: Document, scenario: Scenario) -> Iterator[Problem]:
@@ -100,7 +147,7 @@ def _overlaps(document: Document, scenario: Scenario) -> Iterator[Problem]:
         same = _held_by(first) == _held_by(later)
         overlap = first.lasts is None or later.at < first.at + first.lasts
         undone = "fault" in (role, later_role) or first.lasts is not None or later.lasts is not None
-        if same and overlap and undone and first.kind not in ("deploy", "delete-pod"):
+        if same and overlap and undone and first.kind not in ("deploy", "delete-pod", "restart"):
             place = (keys[later_role], getattr(scenario, keys[later_role]).index(later))
             yield document.problem(place, f"it overlaps another {first.kind} there; end the earlier one with 'for'")
 

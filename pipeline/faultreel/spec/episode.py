@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from faultreel.spec.alerts import AlertRule
-from faultreel.spec.fields import Duration, Entity, Lower, Model, suggestion
+from faultreel.spec.fields import Duration, Entity, Lower, Model, OneOrMore, suggestion
 
 STEP_LIMITS = {"easy": 10, "medium": 15, "hard": 20, "expert": 25}
 PARS = {"easy": 4, "medium": 6, "hard": 10, "expert": 12}
@@ -39,7 +39,6 @@ def _known_kind(kind: Any) -> Any:
 
 
 Change = Annotated[Literal["restart_service", "scale_up", "rollback_deploy", "kill_process"], Lower]
-_OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value], json_schema_input_type=Any)
 
 
 class Move(Model):
@@ -59,7 +58,7 @@ class Move(Model):
         return self
 
 
-Response = Annotated[list[Move], Field(min_length=1), _OneOrMore]
+Response = Annotated[list[Move], Field(min_length=1), OneOrMore]
 """One move, or a list of moves that only work together."""
 Effect = Literal["heals", "harms", "fades"]
 
@@ -77,7 +76,7 @@ class Lockdown(Model):
 
 class Episode(Model):
     tier: Annotated[Literal["easy", "medium", "hard", "expert"], Lower]
-    kind: Annotated[list[Annotated[str, BeforeValidator(_known_kind), Lower]], Field(min_length=1), _OneOrMore]
+    kind: Annotated[list[Annotated[str, BeforeValidator(_known_kind), Lower]], Field(min_length=1), OneOrMore]
     """The kind of fault, or several that are fair answers. One that names a surge's crowd holds when that one came."""
     remedies: list[Response] = []
     """Each of these heals it. With none, the episode is scored on its diagnosis and steps."""

@@ -18,10 +18,12 @@ _SECONDS = {
     "minute": 60,
     "h": 3600,
     "hour": 3600,
+    "d": 86_400,
+    "day": 86_400,
 }
 _BYTES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 _AMOUNT = r"(\d+(?:\.\d+)?|\.\d+)\s*"
-_TIME_PART = _AMOUNT + r"(ms|s(?:ec(?:ond)?)?|m(?:in(?:ute)?)?|h(?:our)?|$)s?\s*"
+_TIME_PART = _AMOUNT + r"(ms|s(?:ec(?:ond)?)?|m(?:in(?:ute)?)?|h(?:our)?|d(?:ay)?|$)s?\s*"
 
 
 def plain_key(key: object) -> str:
@@ -77,6 +79,11 @@ def lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def change_name(value: Any) -> Any:
+    """A change's name, also from its file's name or from the way that an answer spells it."""
+    return re.sub(r"^(flag|condition):|\.patch$", "", lower(value)) if isinstance(value, str) else value
+
+
 def parse_duration(value: Any) -> Any:
     """Seconds from `30`, `30s`, `2m`, `1m30s` or `250ms`."""
     if not isinstance(value, str | bool):
@@ -120,4 +127,6 @@ Number = Annotated[float, _scaled("%", 100)]
 Text = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float | bool)]
 Lower = BeforeValidator(lower)
 Name = Annotated[str, Field(min_length=1), Lower]
+ChangeName = Annotated[str, Field(min_length=1), BeforeValidator(change_name)]
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value], json_schema_input_type=Any)
 Entity = Annotated[Name, checked("entity")]

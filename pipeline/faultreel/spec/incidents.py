@@ -41,7 +41,7 @@ def draw_incidents(spec: Spec, phases: dict[str, float], chance: random.Random) 
     scenario = spec.scenario
     rules = scenario.alerts or spec.target.alerts
     expect = scenario.expect
-    origins = {*scenario.injected_at, *([expect.origin] if expect else [])}
+    origins = {*scenario.injected_at, *([expect.origin] if expect and expect.origin else [])}
     taken = origins | {end for edge in (expect.edges if expect else []) for end in (edge.cause, edge.effect)}
     taken |= {action.service for action in scenario.noise if isinstance(action, Deploy)}
     links = {tuple(action.places) for _, action in scenario.timeline}
@@ -51,13 +51,13 @@ def draw_incidents(spec: Spec, phases: dict[str, float], chance: random.Random) 
     chance.shuffle(pool)
     for incident in sorted(pool, key=lambda each: not each.carrier):
         action, carrier = incident.action, incident.carrier
-        if carrier and (drawn or carrier.service in origins or not spec.fits(carrier.patch)):
+        if carrier and (drawn or carrier.service in origins or not all(map(spec.fits, carrier.patches))):
             continue
         if taken & set(action.places) or (not isinstance(action, Deploy) and tuple(action.places) in links):
             continue
         if origins & {*incident.slows, *incident.fails} or any(map(incident.could_fire, rules)):
             continue
-        if isinstance(action, Deploy) and not spec.fits(action.patch):
+        if isinstance(action, Deploy) and not all(map(spec.fits, action.patches)):
             continue
         taken |= set(action.places)
         at = chance.uniform(EARLIEST * phases["baseline"], LATEST * phases["incident"])

@@ -1,6 +1,7 @@
 """Find a scenario, and check it against its target before anything starts."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
-from faultreel.spec.checks import ValueChecks, problems_of_the_whole
+from faultreel.spec.actions import Deploy
+from faultreel.spec.branch import read_branch
+from faultreel.spec.checks import ValueChecks, patch_problems, problems_of_the_whole
 from faultreel.spec.fields import plain_key, suggestion
 from faultreel.spec.needs import runtimes_for
 from faultreel.spec.patches import Patch, PatchFile
@@ -67,17 +70,37 @@ def load_spec(
     if apply_patches and (complaint := target.why_not_applied([])):
         raise document.refusal([document.problem(("setup",), f"the patches do not apply ({complaint})")])
 
+    context: dict[str, Any] = {"folder": path.parent}
+    named: list[Patch] = []
+    with suppress(ValidationError):  # reported below
+        Scenario.model_validate(document.data, context=context | {"patch": named.append})
     # Kind's phases are the longest, so they refuse no time that some runtime allows.
-    checks = ValueChecks(target, _phases(given.get("phases"), runtime or "kind", profile), apply_patches)
-    spec = Spec(document.validate(Scenario, {"folder": path.parent, **checks.by_name()}), target)
+    checks = ValueChecks(target, _phases(given.get("phases"), runtime or "kind", profile), apply_patches, named)
+    scenario = document.validate(Scenario, context | checks.by_name())
+    spec = Spec(_with_branch(document, scenario, replace(checks, apply_patches=False)), target)
     lengths = spec.scenario.phases.over(default_phases(runtime or runtimes_for(spec.needs)[0], profile))
     problems = list(problems_of_the_whole(document, spec.scenario, target, lengths))
-    patches = spec.scenario.patches
-    if apply_patches and len(patches) > 1 and (complaint := target.why_not_applied(patches)):
-        problems.append(document.problem(("faults",), f"two patches conflict ({complaint}); change other lines"))
+    problems += patch_problems(document, spec.scenario, target) if apply_patches else ()
     if problems:
         raise document.refusal(problems)
     return spec
+
+
+def _with_branch(document: Document, scenario: Scenario, checks: ValueChecks) -> Scenario:
+    if not scenario.branch:
+        return scenario
+    try:
+        fields, unreleased = read_branch(scenario.branch, checks.target, document.path.parent)
+        deploys = [Deploy.model_validate(each, context=checks.by_name()) for each in fields]
+        if [each.at for each in deploys] != sorted(each.at for each in deploys):
+            raise BadInput("a commit is deployed before its parent; put the 'Deployed:' trailers in order")
+    except ValidationError as error:
+        complaint = f"in a commit's trailers, {error.errors()[0]['msg'].removeprefix('Value error, ')}"
+        raise document.refusal([document.problem(("branch",), complaint)]) from None
+    except BadInput as error:
+        raise document.refusal([document.problem(("branch",), str(error))]) from None
+    changes = {"changes": [*scenario.changes, *deploys], "unreleased": [*unreleased, *scenario.unreleased]}
+    return scenario.model_copy(update=changes)
 
 
 def target_of(document: Document) -> Target:

@@ -10,17 +10,27 @@ from pydantic import BeforeValidator, ValidationInfo
 
 from faultreel.errors import BadInput
 from faultreel.git import git
-from faultreel.spec.fields import Model, Name, checked
+from faultreel.spec.fields import Model, Name, change_name, checked
 from faultreel.spec.reading import read_text
 
 
 class Patch(Model):
+    name: str = ""
+    """What `expect.causes` and `--without` call it: its file's name, or else the words of its subject."""
     author: str
     """A team handle."""
     message: str
     service: Name | None = None
     """The entity whose code or settings it changes."""
     diff: str = ""
+    reverse: bool = False
+    """Whether the diff is to be taken back."""
+
+    def model_post_init(self, _context: Any) -> None:
+        self.__dict__["name"] = change_name(self.name) or "-".join(re.findall(r"\w+", self.subject.lower()))
+
+    def reverted(self) -> "Patch":
+        return self.model_copy(update={"name": "", "message": f'Revert "{self.subject}"', "reverse": not self.reverse})
 
     @property
     def subject(self) -> str:
@@ -40,6 +50,7 @@ def read_patch(path: Path) -> Patch:
     subject = re.sub(r"^\[PATCH[^]]*]\s*", "", " ".join(mail["Subject"].split()))
     body = re.split(r"^---$", str(mail.get_payload()), flags=re.MULTILINE)[0]
     return Patch(
+        name=path.stem,
         author=mail["From"].split("<")[0].strip(),
         message=f"{subject}\n\n{body.strip()}".strip(),
         service=mail["Service"],

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from faultreel.spec.actions import BaseAction, Deploy, Flag
+from faultreel.spec.actions import LONG_AGO_SECONDS, BaseAction, Deploy, Flag
 from faultreel.spec.incidents import draw_incidents
 from faultreel.spec.loading import Spec
 from faultreel.spec.patches import Patch, read_patch
@@ -32,15 +32,21 @@ def resolve(spec: Spec, seed: int, runtime: str, profile: str = "default") -> Sc
         spec = replace(spec, scenario=scenario)
     pool = _usable_innocents(spec, chance)
     deploys = list(_draw_deploys(scenario, pool, phases, chance))
-    spare = [patch for patch in pool if all(patch is not deploy.patch for deploy in deploys)]
+    spare = [patch for patch in pool if all(patch not in deploy.patches for deploy in deploys)]
     undeployed = spare[: max(0, scenario.distractors.commits - len(deploys))]
+    if oldest := min((action.at for _, action in scenario.timeline if action.is_before_the_window), default=0):
+        deploys += _draw_earlier_deploys(undeployed, oldest, chance)
+        undeployed = [patch for patch in undeployed if not patch.service]
+    stretch = random.Random(f"earlier/{seed}").uniform(1.01, 1.2)
     readers = {flag.name: flag.service for flag in target.flags.harmless} if target.flags else {}
 
     def settled(actions: list[BaseAction]) -> list[BaseAction]:
-        return [
-            each.model_copy(update={"service": each.service or readers[each.name]}) if isinstance(each, Flag) else each
-            for each in actions
-        ]
+        return [each.model_copy(update=settling(each)) for each in actions]
+
+    def settling(action: BaseAction) -> dict[str, object]:
+        # Whole days before the window would mark a change as the author's.
+        at = round(action.at * stretch) if action.is_before_the_window else action.at
+        return {"at": float(at), "service": action.service or readers[action.name]}
 
     return scenario.model_copy(
         update={
@@ -53,6 +59,7 @@ def resolve(spec: Spec, seed: int, runtime: str, profile: str = "default") -> Sc
             "faults": settled([*scenario.faults]),
             "noise": settled([*scenario.noise]),
             "changes": settled([*scenario.changes, *deploys, *_draw_flags(spec, phases, chance)]),
+            "remedies": [each.model_copy(update={"do": settled([*each.do])}) for each in scenario.remedies],
         }
     )
 
@@ -62,7 +69,8 @@ def _usable_innocents(spec: Spec, chance: random.Random) -> list[Patch]:
     if not spec.target.innocents:
         return []
     files = sorted((spec.target.folder / spec.target.innocents).glob("*.patch"))
-    pool = list(filter(spec.fits, map(read_patch, files)))
+    taken = spec.scenario.change_names
+    pool = [patch for patch in map(read_patch, files) if patch.name not in taken and spec.fits(patch)]
     chance.shuffle(pool)
     return pool
 
@@ -79,7 +87,8 @@ def _draw_deploys(
     for patch in pool:
         if patch.service:
             by_service[patch.service].append(patch)
-    disturbed = {action.service for action in scenario.noise + scenario.changes} | set(scenario.injected_at)
+    disturbed = {action.service for action in scenario.noise + scenario.changes if not action.is_before_the_window}
+    disturbed |= set(scenario.injected_at)
     decoys = sorted((name for name in by_service if name not in disturbed), key=lambda name: len(by_service[name]) < 2)
 
     def before() -> float:
@@ -96,7 +105,14 @@ def _draw_deploys(
     for name, at in slots:
         if left and by_service.get(name):
             left -= 1
-            yield Deploy(service=name, patch=by_service[name].pop(), at=round(at, 2))
+            yield Deploy(service=name, patches=[by_service[name].pop()], at=round(at, 2))
+
+
+def _draw_earlier_deploys(patches: list[Patch], oldest: float, chance: random.Random) -> Iterator[Deploy]:
+    """Where some of the scenario's own changes went out long ago, so did innocent ones, or age would tell them apart."""
+    for patch in patches:
+        if patch.service:
+            yield Deploy(service=patch.service, patches=[patch], at=chance.uniform(1.3 * oldest, -LONG_AGO_SECONDS))
 
 
 def _draw_flags(spec: Spec, phases: dict[str, float], chance: random.Random) -> Iterator[Flag]:

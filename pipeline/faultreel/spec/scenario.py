@@ -1,18 +1,20 @@
 """The model of scenario.yaml."""
 
-import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from faultreel.spec.actions import Action, BaseAction, Deploy
 from faultreel.spec.alerts import AlertRule
+from faultreel.spec.branch import Branch
 from faultreel.spec.episode import Episode, Move, branch_name
-from faultreel.spec.fields import Duration, Entity, Lower, Model, checked
+from faultreel.spec.expect import Expect
+from faultreel.spec.fields import Duration, Lower, Model, checked
 from faultreel.spec.patches import Patch, PatchFile
+from faultreel.spec.remedies import Remedy
 
 PHASES = ("warmup", "baseline", "incident", "recovery")
-Role = Literal["fault", "change", "noise"]
+Role = Literal["fault", "change", "noise", "remedy"]
 
 
 class Load(Model):
@@ -58,36 +60,6 @@ class Distractors(Model):
     """Second incidents: real trouble that begins near the onset, and doesn't explain the page."""
 
 
-class ExpectedEdge(Model):
-    cause: Entity
-    effect: Entity
-
-
-def _from_arrow(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    ends = re.split(r"\s*(?:-+>|→)\s*", value)
-    if len(ends) != 2:
-        raise ValueError(f"'{value}' is not an edge; write 'cause -> effect'")
-    return {"cause": ends[0], "effect": ends[1]}
-
-
-Arrow = Annotated[ExpectedEdge, BeforeValidator(_from_arrow, json_schema_input_type=str | ExpectedEdge)]
-
-
-class Expect(Model):
-    """The author's hypothesis, fixed before the run. Analysis never reads it."""
-
-    origin: Entity
-    trigger: Entity | None = None
-    """The service whose change harmed the origin, where the origin is a shared resource."""
-    edges: list[Arrow] = []
-    optional_edges: list[Arrow] = []
-    """Edges that may or may not be found."""
-    keywords: list[str] = []
-    """Words that a right explanation is likely to use. Reported, never graded."""
-
-
 class Scenario(Model):
     name: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,62}$"), Lower]
     """By default, the name of its folder."""
@@ -104,17 +76,25 @@ class Scenario(Model):
     phases: Phases = Phases()
     distractors: Distractors = Distractors()
     commits: list[PatchFile] = []
-    """Innocent commits that are not deployed."""
+    """Commits with no deploy of their own, anywhere in the history."""
+    branch: Branch | None = Field(None, exclude=True)
+    """Commits and their deploys, from a git branch of the target. They join `changes`."""
+    unreleased: list[PatchFile] = []
+    """Commits that come after the last deploy."""
     faults: list[Action] = []
     """Done in the incident run only, from the onset on."""
     changes: list[Action] = []
-    """Innocent deploys and flag changes, done in the control too."""
+    """Deploys and flag changes. Unless `expect.causes` names them, they are in the control too."""
     noise: list[Action] = []
     """Background trouble and second incidents, done in the control too."""
     severity: dict[str, list[Annotated[str, Field(pattern=r"^.*$")]]] = {}
     """For variants: text that the culprit adds, with other texts that may stand in its place."""
     alerts: list[AlertRule] = []
     """The rules that page. By default, the target's."""
+    reported_by: Annotated[Literal["alert", "ticket", "nothing"], Lower] | None = None
+    """How a `causes` task tells of the incident. By default by the alert that pages, or else by a customer's ticket."""
+    remedies: list[Remedy] = []
+    """What might be done about it. Each is tried in a run of its own."""
     expect: Expect | None = None
     episode: Episode | None = None
     """How it is played as an interactive episode."""
@@ -128,12 +108,30 @@ class Scenario(Model):
 
     @property
     def all_needs(self) -> frozenset[str]:
-        return frozenset(self.needs).union(*(action.needs for _, action in self.timeline))
+        return frozenset(self.needs).union(
+            *(action.needs for _, action in self.timeline), *(each.needs for one in self.remedies for each in one.do)
+        )
 
     @property
     def patches(self) -> list[Patch]:
-        deployed = [action.patch for _, action in self.timeline if isinstance(action, Deploy)]
-        return [*self.commits, *deployed]
+        """In an order in which each may build on those before it."""
+        deployed = [patch for _, action in self.timeline if isinstance(action, Deploy) for patch in action.commits]
+        return [*self.commits, *deployed, *self.unreleased]
+
+    @property
+    def change_names(self) -> set[str]:
+        return {patch.name for patch in self.patches}.union(*(action.names for _, action in self.timeline))
+
+    @property
+    def tests_causes(self) -> bool:
+        return bool(self.expect and self.expect.causes is not None and self.suspects)
+
+    @property
+    def suspects(self) -> list[list[str]]:
+        """What the control leaves out: the expected causes and the faults. Members of an any-of group go together."""
+        expected = self.expect.suspects if self.expect else []
+        faults = dict.fromkeys(name for fault in self.faults for name in fault.names)
+        return [*expected, *([name] for name in faults if not any(name in each for each in expected))]
 
     @property
     def injected_at(self) -> list[str]:

@@ -117,6 +117,8 @@ class Scrub(Model):
     metrics: list[Pattern] = []
     attributes: list[Pattern] = []
     """Attribute keys and span event names."""
+    files: list[Pattern] = []
+    """Paths in the source, beside the load's and those of external entities and monitors, that no task shows."""
     rewrites: list[Rewrite] = []
     giveaways: list[Pattern] = []
     """What must not remain: a match fails the leak gate."""
@@ -141,6 +143,8 @@ class Target(Model):
     """A folder of harmless patches, from this file's folder."""
     incidents: str | None = None
     """A file that lists second incidents, from this file's folder."""
+    auditor: Name | None = None
+    """The entity that holds the load's receipts against the records of those outside."""
     tolerated: Tolerated = Tolerated()
     flags: Flags | None = None
     alerts: list[AlertRule] = []

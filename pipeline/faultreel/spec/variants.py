@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from faultreel.spec.actions import BaseAction, Deploy, Limit, Link
 from faultreel.spec.loading import Spec
+from faultreel.spec.patches import Patch
 
 LOAD = (0.9, 1.15)
 NOISE = (0.6, 1.4)
@@ -24,6 +25,8 @@ def vary(spec: Spec, seed: int) -> Spec:
         _scaled(each, chance.uniform(*NOISE)).model_copy(
             update={"at": round(each.at * closer, 2), "lasts": each.lasts and round(each.lasts * closer, 2)}
         )
+        if not each.is_before_the_window
+        else each
         for each in scenario.noise
     ]
     load = scenario.load.model_copy(update={"rate": rate})
@@ -42,7 +45,11 @@ def _scaled(action: BaseAction, factor: float) -> BaseAction:
 def _reworded(action: BaseAction, wording: dict[str, str]) -> BaseAction:
     if not isinstance(action, Deploy):
         return action
-    lines = action.patch.diff.split("\n")
+    return action.model_copy(update={"patches": [_reworded_patch(patch, wording) for patch in action.patches]})
+
+
+def _reworded_patch(patch: Patch, wording: dict[str, str]) -> Patch:
+    lines = patch.diff.split("\n")
     for old, new in wording.items():
         lines = [line.replace(old, new) if line.startswith("+") else line for line in lines]
-    return action.model_copy(update={"patch": action.patch.model_copy(update={"diff": "\n".join(lines)})})
+    return patch.model_copy(update={"diff": "\n".join(lines)})

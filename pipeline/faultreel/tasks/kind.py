@@ -11,6 +11,7 @@ from faultreel.tasks.layout import Files, Record
 
 
 class TaskKind(ABC):
+    name: ClassVar[str]
     description: ClassVar[str]
     artifacts: ClassVar[tuple[str, ...]]
     """The files that the agent writes, and the verifier gets."""
@@ -20,19 +21,24 @@ class TaskKind(ABC):
         self.scrubbed = scrub(recording, disguise)
         """All that the agent gets must come from this."""
 
+    @staticmethod
+    def why_unsuited(recording: Recording, label: Label) -> str | None:
+        """Why a recording can make no such task, with the fix. None if it can."""
+        return None
+
     @abstractmethod
     def render(self) -> Files:
         """What the agent investigates, by path in its workdir. It is made without the label."""
 
-    @abstractmethod
     def check(self, label: Label, files: Files) -> str | None:
         """What those files fail to show of the label, with the fix. None if the task can be solved."""
+        return None
 
     @abstractmethod
     def truth(self, name: str, label: Label, files: Files) -> Record:
-        """The right answer, in the names that those files use."""
+        """The right answer, in the names that those files use. It becomes tests/ground_truth.json."""
 
     @staticmethod
     @abstractmethod
     def grade(truth: Record) -> Files:
-        """The rest of the task's folder: the instruction that says what counts, the oracle and the verifier."""
+        """instruction.md, solution/solve.sh, tests/test.sh and what they need. It may replace the Dockerfiles too."""

@@ -20,7 +20,7 @@ def line(value: object) -> str:
 def document(fields: Mapping[str, object], **lists: Iterable[str]) -> bytes:
     """A JSON object of some fields, followed by lists whose items are already JSON."""
     written = {name: line(value) for name, value in fields.items()}
-    return render("task/workdir/document.json.j2", fields=written, lists=lists).encode()
+    return render("task/chain/workdir/document.json.j2", fields=written, lists=lists).encode()
 
 
 def fit(items: Iterable[Item], allowance: float, text: Callable[[Item], str] = line) -> list[Item]:

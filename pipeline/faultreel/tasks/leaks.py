@@ -23,7 +23,7 @@ def find_leaks(recording: Recording, files: Mapping[str, bytes]) -> list[str]:
     revert = first_revert(recording)
     leaks = []
     for path, data in files.items():
-        written = data.decode(errors="replace")
+        written = _distinct(path, data.decode(errors="replace"))
         text = path + "\n" + _ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), written)
         for pattern, what, fix in checks:
             if match := pattern.search(text):
@@ -32,6 +32,13 @@ def find_leaks(recording: Recording, files: Mapping[str, bytes]) -> list[str]:
         if revert != NEVER and latest > stamp(revert):
             leaks.append(f"{path} goes on to {latest}, past the revert: let each fault last until the recovery phase")
     return leaks
+
+
+def _distinct(path: str, text: str) -> str:
+    """A whole table repeats a few thousand strings over and over, and each needs to be read only once."""
+    if not path.endswith(".ndjson"):
+        return text
+    return "\n".join(dict.fromkeys(text.replace("\\\\", "\\u005c").replace('\\"', "\\u0022").split('"')))
 
 
 def _checks(recording: Recording) -> Iterator[tuple[re.Pattern[str], str, str]]:

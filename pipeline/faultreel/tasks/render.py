@@ -1,17 +1,20 @@
 """A recording and its label as the files of one Harbor task."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from faultreel.analysis.label import Label
 from faultreel.errors import Refused
+from faultreel.grading.truth import TRUTH_FILE
 from faultreel.recording.store import Recording
 from faultreel.redaction.private import count_placeholders
 from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise
 from faultreel.tasks.budget import DEFAULT_BUDGET
 from faultreel.tasks.chain.kind import ChainTask
 from faultreel.tasks.kind import TaskKind
+from faultreel.tasks.kinds import task_of, usual_kind
 from faultreel.tasks.layout import Files, Record, size_of
 from faultreel.tasks.leaks import find_leaks
 from faultreel.tasks.output import write_files
@@ -41,7 +44,7 @@ class Task:
 
 def write_task(recording: Recording, label: Label, folder: Path, budget: int | None = DEFAULT_BUDGET) -> Task:
     """Render the task of a recording that has just passed its gates, in place of an earlier rendering."""
-    task = render_task(recording, label, budget, verified=True)
+    task = render_task(recording, label, budget, verified=True, kind=usual_kind(recording))
     write_files(folder, task.files)
     return task
 
@@ -55,17 +58,26 @@ def render_task(
     kind: type[TaskKind] = ChainTask,
 ) -> Task:
     """Refuses a task that leaks, or whose evidence doesn't fit in the budget."""
-    if label.chain is None:
-        raise Refused(f"{recording.folder} has no causal chain in its label, so there is nothing for a task to ask.")
-    task, name = kind(recording, budget, disguise), "incident-" + recording.fingerprint[-10:]
+    if reason := kind.why_unsuited(recording, label):
+        raise Refused(f"{recording.folder} makes no {kind.name} task: {reason}.")
+    task, name = task_of(kind, recording, budget, disguise), "incident-" + recording.fingerprint[-10:]
+    name += "" if kind is ChainTask else "-" + re.sub(r"[^a-z0-9]+", "-", kind.name.lower())
     files = task.render()
     if lack := task.check(label, files):
         raise Refused(f"The task of {recording.folder} would lack evidence: {lack}")
-    contents = {WORKDIR + path: data for path, data in files.items()} | task.grade(task.truth(name, label, files))
+    contents = packaged(kind, files, task.truth(name, label, files))
     visible = {f"{name}/{path}": data for path, data in contents.items() if not path.startswith(_HIDDEN)}
     if leaks := find_leaks(recording, visible):
         raise Refused(f"The task of {recording.folder} would leak. {leaks[0].removeprefix(name + '/')}.")
     return Task(name, contents, _metadata(recording, label, files, disguise, verified), kind)
+
+
+def packaged(kind: type[TaskKind], workdir: Files, truth: Record) -> Files:
+    """All of a task's folder but task.toml."""
+    truth = truth if kind is ChainTask else {"task": kind.name} | truth
+    contents = {path: render(f"task/{path}.j2").encode() for path in ("environment/Dockerfile", "tests/Dockerfile")}
+    contents |= {WORKDIR + path: data for path, data in workdir.items()}
+    return contents | {TRUTH_FILE: (json.dumps(truth, indent=2) + "\n").encode()} | kind.grade(truth)
 
 
 def _metadata(recording: Recording, label: Label, files: Files, disguise: Disguise, verified: bool) -> Record:
@@ -83,7 +95,7 @@ def _metadata(recording: Recording, label: Label, files: Files, disguise: Disgui
         **{key: value for key, value in optional.items() if value},
         "renamed": disguise.rename,
         "workdir_bytes": size_of(files),
-        "replaced": count_placeholders(data.decode() for data in files.values()),
+        "replaced": count_placeholders(data.decode(errors="replace") for data in files.values()),
     }
 
 

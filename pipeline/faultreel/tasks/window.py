@@ -47,7 +47,9 @@ def first_revert(recording: Recording) -> int:
     if recording.manifest.source == "imported":
         return NEVER
     info = recording.incident.info
-    reverts = [action.reverted_ns for action in info.actions if action.role == "fault" and action.reverted_ns]
+    # Where causes were tested, a fault that ends early is part of the story, as a trigger that was rolled back is.
+    faults = [] if recording.manifest.suspects else [action for action in info.actions if action.role == "fault"]
+    reverts = [action.reverted_ns for action in faults if action.reverted_ns]
     remedies = [action.started_ns for action in info.actions if action.role == "remedy"]
     return min(info.phases["incident"].end_ns, *reverts, *remedies, NEVER)
 

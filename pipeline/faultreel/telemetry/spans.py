@@ -13,7 +13,8 @@ from faultreel.telemetry.thresholds import MAX_SPANS
 
 UNSPECIFIED, _INTERNAL, SERVER, CLIENT, PRODUCER, CONSUMER = range(len(SPAN_KINDS))
 NOBODY = 0  # the code of the empty name
-_COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "name", "kind", "error", "peer", "status_message", "version"]
+_COLUMNS = ["trace_id", "start_ns", "end_ns", "service", "name", "kind", "error", "peer", "status_message"]
+_COLUMNS += ["version", "instance"]
 _JOINS = ["parent_row", "link_row"]
 _SCATTER = 2_654_435_761  # Knuth's multiplier, so that a sample doesn't beat in step with periodic traffic
 
@@ -32,6 +33,7 @@ class Spans:
     name: Ints
     message: Ints
     version: Ints  # equal codes are equal versions
+    instance: Ints  # likewise
     kind: Ints
     error: Mask
     parent: Ints  # a row, or below 0
@@ -58,6 +60,7 @@ def spans_of(tables: Sequence[pa.Table]) -> Spans:
     messages, (message,) = _encode(table["status_message"])
     kinds, (kind,) = _encode(table["kind"])
     _, (version,) = _encode(table["version"])
+    _, (instance,) = _encode(table["instance"])
     kind = np.array([SPAN_KINDS.index(text) if text in SPAN_KINDS else UNSPECIFIED for text in kinds])[kind]
     end = np.maximum(table["start_ns"].to_numpy(), table["end_ns"].to_numpy())
     return Spans(
@@ -73,6 +76,7 @@ def spans_of(tables: Sequence[pa.Table]) -> Spans:
         name=name,
         message=message,
         version=version,
+        instance=instance,
         kind=kind,
         error=table["error"].to_numpy(),
         parent=parent,

@@ -22,6 +22,11 @@ CALLEE_AT_FAULT = 0.5  # of a call's added time, the part that the callee's own 
 CALLEE_PARTLY_AT_FAULT = 0.25
 CALLEE_WHOLLY_AT_FAULT = 0.85
 
+# Stalls.
+STALL_MS, STALL_WAIT_MS = 100.0, 50.0  # the least silence of a process, and wait of a request to be taken up
+WAKING_MS = 15.0  # what was overdue happens within this
+FEWEST_STALLS = 3
+
 # Findings.
 ALPHA = 0.01  # the chance of any false finding in a recording, by Bonferroni's bound
 BORDERLINE_P = 0.005  # enough for an optional edge, once its cause is known to be in trouble
@@ -45,6 +50,17 @@ DATA_EARLY_SHARE = 0.05  # of the failures, the most that may come before that a
 DATA_STILL_FAILING = 0.25  # of the incident's share of failures, the least at the time of the last answer
 DOWN_SHARE = 0.9  # of all calls to an entity, where there is no healthy baseline; less may be its normal background
 
+# Harm to customers, and its causes.
+HARM_FLOOR_MS = 100.0  # a customer notices no less
+HARM_RISE, HARM_SLOW_RISE = 0.01, 0.08  # in a cohort's share of bad outcomes, which must double as a finding's must
+HARM_P, FEWEST_HARMED = 2e-4, 6
+COHORT_P, MOST_COHORTS = 0.002, 24  # what has more values than that is an id
+MAIN_HARM_SHARE = 0.2  # of the customers who met the largest harm
+HARM_GONE, HARM_STAYS = 0.25, 0.75  # the share of a harm that is left; between the two, a change is borderline
+GONE_P = 0.002
+SHOWN_P = 1e-7  # an experiment ends when the incident's harms were this clear, which leaves room for chance
+REMEDY_SECONDS = 7  # for a rollout to end, and queues to drain
+
 # The evidence in a task, whose few traces favour the bad ones.
 SHOWN_SLOW_FACTOR = 1.5
 SHOWN_DELAY_MS, SHOWN_LAG_MS = 60.0, 500.0  # where the traces are the only evidence
@@ -58,6 +74,7 @@ CALLER_SIDE_WEIGHT = 0.9  # where either end could be at fault, the callee more 
 SECOND_HAND_WEIGHT = 0.3
 OPTIONAL_VICTIM_WEIGHT = 0.25
 CRASH_SCORE, LAG_SCORE, LOG_SCORE, EVENT_SCORE, METRIC_SCORE = 3.0, 3.0, 1.0, 0.5, 0.1
+STALL_SCORE = 2.0
 
 
 def in_use() -> dict[str, float]:

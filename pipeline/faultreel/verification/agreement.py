@@ -1,12 +1,11 @@
-"""The gate that compares the measured chain with the author's hypothesis. Only this module reads `expect`."""
+"""The gate that compares the measured chain with the author's hypothesis. Only the gates are given `expect`."""
 
 from faultreel.analysis.chain import Chain, Edge, disagreements
 from faultreel.analysis.label import Label, differences, refresh_label
 from faultreel.analysis.measurement import measure, save_measurement
 from faultreel.recording.store import Recording
-from faultreel.spec.scenario import Expect
+from faultreel.spec.expect import Expect
 from faultreel.telemetry.alerts import paging_alert
-from faultreel.verification.cause_gates import is_fault_free
 from faultreel.verification.verdict import GateResult, pass_unless
 
 
@@ -23,7 +22,7 @@ def draft_label(recording: Recording) -> Label:
 
 
 def against_expect(measured: Chain | None, expect: Expect | None) -> list[str]:
-    if expect is None:
+    if expect is None or expect.origin is None:
         return disagreements(measured, None, "expect")
     edges = [
         Edge(cause=arrow.cause, effect=arrow.effect, required=required and arrow.cause != expect.trigger)
@@ -37,6 +36,9 @@ def against_expect(measured: Chain | None, expect: Expect | None) -> list[str]:
 def chain_agrees(recording: Recording, label: Label) -> GateResult:
     """Accepting a draft only repeats the measurement, so it never makes up for a hypothesis that was wrong."""
     measured, expect = measure(recording).chain, expectation(recording)
+    if recording.manifest.suspects and not (expect and expect.origin):
+        return GateResult("not applicable", "expect names causes, and no chain")
+    expect = expect if expect and expect.origin else None
     from_label, from_expect = differences(recording, label), against_expect(measured, expect) if expect else []
     if (deployed := recording.manifest.culprit) and label.culprit not in (None, deployed):
         return pass_unless([f"the culprit that was deployed is {deployed[:7]}, not the label's"], "Correct label.yaml.")
@@ -45,7 +47,7 @@ def chain_agrees(recording: Recording, label: Label) -> GateResult:
         return GateResult("passed", f"{label.by} overruled {what} ({'; '.join(found)}): {label.overrule}")
     if from_label:
         return pass_unless(from_label, "Correct label.yaml, or have a person accept it with a reason under `overrule`.")
-    if is_fault_free(recording):
+    if recording.is_fault_free:
         found = [f"with no fault, a chain from {measured.origin} was measured"] if measured else []
         return pass_unless(found, "Record it on a quieter machine.", "no fault, and no chain")
     if measured is None:

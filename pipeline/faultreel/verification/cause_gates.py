@@ -14,12 +14,10 @@ from faultreel.verification.verdict import GateResult, pass_unless
 _NO_FAULT = GateResult("not applicable", "no fault was injected")
 
 
-def is_fault_free(recording: Recording) -> bool:
-    return recording.manifest.source == "recorded" and not recording.manifest.injected_at and not _faults(recording)
-
-
 def baseline_healthy(recording: Recording) -> GateResult:
     rules = alert_rules(recording)
+    if not rules and recording.manifest.suspects:
+        return GateResult("not applicable", "there is no alert rule")
     if not rules:
         fix = "" if recording.manifest.source == "imported" else ". Add one under `alerts`."
         return GateResult("undetermined", f"there is no alert rule to judge it by{fix}")
@@ -33,12 +31,14 @@ def baseline_healthy(recording: Recording) -> GateResult:
 
 
 def fault_took_effect(recording: Recording) -> GateResult:
-    if is_fault_free(recording) or recording.manifest.source == "imported":
+    if recording.is_fault_free or recording.manifest.source == "imported":
         return _NO_FAULT
     if idle := [_named(action, action.detail) for action in _faults(recording) if not action.took_effect]:
         return pass_unless(
             [f"{each} did not take effect" for each in idle], "Check its settings, and the entity's logs.", ""
         )
+    if recording.manifest.suspects:
+        return GateResult("passed", "each fault was applied") if _faults(recording) else _NO_FAULT
     measurement, places = measure(recording), " and ".join(recording.manifest.injected_at)
     if measurement.chain and measurement.chain.first_signal:
         return GateResult("passed", measurement.chain.first_signal.summary)
@@ -51,14 +51,14 @@ def fault_took_effect(recording: Recording) -> GateResult:
 
 
 def alert_fired(recording: Recording) -> GateResult:
-    alert = paging_alert(recording)
+    alert, reported_by = paging_alert(recording), (recording.manifest.spec or {}).get("reported_by")
+    if recording.manifest.suspects and reported_by != "alert" and not alert:
+        return GateResult("not applicable", "nothing paged, and nothing had to")
     if alert:
         after = (alert.fired_ns - recording.incident.info.phases["incident"].start_ns) / SECOND
         paged = f"{alert.rule.name} fired {after:.0f} s after the onset: {alert.summary}"
-        return pass_unless(
-            [paged] * is_fault_free(recording), "With no fault nothing may page: lower the noise.", paged
-        )
-    if is_fault_free(recording):
+        return pass_unless([paged] * recording.is_fault_free, "With no fault nothing may page: lower the noise.", paged)
+    if recording.is_fault_free:
         return GateResult("passed", "no fault, and nothing paged")
     if recording.manifest.source == "imported":
         return GateResult(
@@ -74,7 +74,7 @@ def alert_fired(recording: Recording) -> GateResult:
 def control_healthy(recording: Recording) -> GateResult:
     control, alert = recording.control, paging_alert(recording)
     if control is None:
-        return _NO_FAULT if is_fault_free(recording) else GateResult("undetermined", "there is no control run")
+        return _NO_FAULT if recording.is_fault_free else GateResult("undetermined", "there is no control run")
     busy = recording.incident.info.machine_busy or 0
     if busy > SATURATED and control.info.alone and any(action.kind == "surge" for action in _faults(recording)):
         doubt = f"the machine was {busy:.0%} busy under the surge, with no control beside it, and may be what gave way"
@@ -83,15 +83,19 @@ def control_healthy(recording: Recording) -> GateResult:
     alerts = [each for rule in rules for phase in ("baseline", "incident") if (each := fired(control, rule, phase))]
     problems = [f"{each.rule.name} fired without the fault too: {each.summary}" for each in alerts[:1]]
     advice = "Something else pages: lower the noise or the load, or page on a signal that only the fault moves."
-    return pass_unless(problems, advice, f"{', '.join(rule.name for rule in rules)} stayed quiet without the fault")
+    return pass_unless(
+        problems, advice, f"{', '.join(rule.name for rule in rules) or 'It'} stayed quiet without the fault"
+    )
 
 
 def revert_healed(recording: Recording) -> GateResult:
-    if is_fault_free(recording):
+    if recording.is_fault_free:
         return _NO_FAULT
     if stuck := [_named(action) for action in _faults(recording) if action.revert_ok is False]:
         return pass_unless([f"{each} could not be reverted" for each in stuck], "Run `faultreel clean`, and try again.")
     alert = paging_alert(recording)
+    if recording.manifest.suspects:
+        return GateResult("not applicable", "experiments prove the causes, so a rollback need not heal")
     if alert is None or "recovery" not in recording.incident.info.phases:
         return GateResult("undetermined", "no revert was recorded" if alert else "nothing paged, so nothing could heal")
     after = readings(recording.incident, alert.rule, "recovery")
@@ -100,7 +104,7 @@ def revert_healed(recording: Recording) -> GateResult:
             "undetermined", f"{alert.entity} has no data at the end of the recovery. Lengthen that phase."
         )
     ended = f"{alert.entity} {alert.metric} ended the recovery at {value_text(alert.rule, after.values[-1])}"
-    advice = f"The rule is {alert.threshold}. Lengthen phases.recovery, or look for damage that outlives the revert."
+    advice = f"The rule is {alert.threshold}. Lengthen phases.recovery. If the harm outlives it, give expect.causes."
     return pass_unless([ended] * bool(after.breached[-1]), advice, ended)
 
 

@@ -1,13 +1,18 @@
 """Put a recording through every gate. A verdict is always computed from the tables, and never read back as proof."""
 
+import json
+
 from faultreel.analysis.files import save
 from faultreel.analysis.label import Label, current_label
 from faultreel.analysis.measurement import MEASUREMENT
+from faultreel.analysis.proof import prove
 from faultreel.recording.store import VERDICT, Recording
 from faultreel.redaction.scrubber import DEFAULT_DISGUISE, Disguise
+from faultreel.spec.scenario import Scenario
 from faultreel.tasks.budget import DEFAULT_BUDGET
-from faultreel.tasks.chain.kind import ChainTask
-from faultreel.verification import cause_gates, run_gates
+from faultreel.tasks.causes.kind import EVIDENCE, CausesTask
+from faultreel.tasks.kinds import task_of, usual_kind
+from faultreel.verification import cause_gates, experiment_gates, run_gates
 from faultreel.verification.agreement import chain_agrees, draft_label
 from faultreel.verification.remedy_gate import remedies_heal
 from faultreel.verification.task_gates import task_gates
@@ -15,13 +20,16 @@ from faultreel.verification.verdict import Gate, GateResult, Verdict
 
 
 def verify(recording: Recording, budget: int | None = DEFAULT_BUDGET) -> Verdict:
-    """Writes measurement.json, verdict.json, and label.yaml unless someone has edited or accepted it."""
+    """Writes measurement.json, verdict.json, evidence.json, and label.yaml unless someone has edited or accepted it."""
     label = draft_label(recording) if run_gates.is_measurable(recording) else Label()
     verdict = judge_with_task(recording, label, budget)
     # That a small task lacks evidence says nothing against the recording.
     failed = [gate.name for gate in verdict.gates if gate.status == "failed"]
     if failed != ["evidence_kept"] or budget is None or budget >= DEFAULT_BUDGET:
         save(recording.folder / VERDICT, verdict.model_dump_json(indent=2) + "\n")
+    task = task_of(usual_kind(recording), recording, budget, DEFAULT_DISGUISE)
+    if verdict.verified and isinstance(task, CausesTask) and not recording.manifest.thinned:
+        save(recording.folder / EVIDENCE, json.dumps(task.queries, indent=2) + "\n")
     return verdict
 
 
@@ -43,6 +51,7 @@ def judge(recording: Recording, label: Label) -> Verdict:
             "control_healthy": cause_gates.control_healthy(recording),
             "revert_healed": cause_gates.revert_healed(recording),
             "remedies_heal": remedies_heal(recording),
+            **_experiment_gates(recording),
             "chain_agrees": chain_agrees(recording, label),
         }
     else:
@@ -61,8 +70,30 @@ def judge_with_task(
 ) -> Verdict:
     verdict = judge(recording, label)
     if run_gates.is_measurable(recording):
-        verdict.gates += _gates(task_gates(ChainTask(recording, budget, disguise), label))
+        verdict.gates += _gates(task_gates(task_of(usual_kind(recording), recording, budget, disguise), label))
     return verdict
+
+
+def _experiment_gates(recording: Recording) -> dict[str, GateResult]:
+    if without := recording.incident.info.without:
+        by_hand = f"{' and '.join(without)} was left out by hand, so this is not the scenario, and makes no task"
+        return {"experiments_ran": GateResult("undetermined", by_hand)}
+    if not recording.manifest.suspects:
+        return {}
+    if (proof := prove(recording)) is None:
+        return {
+            "experiments_ran": GateResult("undetermined", "causes are tested against a control. Record it with one.")
+        }
+    scenario = recording.as_model(Scenario, recording.manifest.spec)
+    assert scenario.expect
+    return {
+        "experiments_ran": experiment_gates.experiments_ran(recording),
+        "harm_shown": experiment_gates.harm_shown(proof),
+        "no_harm_left": experiment_gates.no_harm_left(proof),
+        "causes_needed": experiment_gates.causes_needed(proof, scenario.expect),
+        "causes_complete": experiment_gates.causes_complete(proof),
+        "remedies_measured": experiment_gates.remedies_measured(proof, scenario.remedies),
+    }
 
 
 def _gates(results: dict[str, GateResult]) -> list[Gate]:

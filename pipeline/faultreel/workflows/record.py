@@ -9,20 +9,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from faultreel.analysis.label import current_label
-from faultreel.errors import FaultreelError, MachineError, describe
+from faultreel.analysis.proof import prove
+from faultreel.errors import BadInput, FaultreelError, MachineError, describe
 from faultreel.paths import is_shipped
 from faultreel.recording.store import MANIFEST, Recording
 from faultreel.report.writing import write_report
 from faultreel.run.progress import Progress
 from faultreel.run.recorder import Recorder, RunOptions
+from faultreel.spec.fields import change_name, suggestion
 from faultreel.spec.loading import Spec
 from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.resolving import resolve
 from faultreel.spec.variants import vary
 from faultreel.tasks.budget import DEFAULT_BUDGET
+from faultreel.tasks.kinds import usual_kind
 from faultreel.tasks.render import write_task
 from faultreel.verification.verdict import Verdict
 from faultreel.verification.verify import verify
+from faultreel.workflows.planning import next_experiments
 
 
 @dataclass
@@ -32,6 +36,8 @@ class RecordResult:
     verdict: Verdict | None = None
     task: Path | None = None
     report: Path | None = None
+    harms: list[str] | None = None
+    """What customers met beyond the control, if there is one."""
     error: FaultreelError | None = None
     seconds: float = 0
 
@@ -39,7 +45,7 @@ class RecordResult:
     def exit_code(self) -> int:
         if self.error:
             return self.error.exit_code
-        return 0 if self.verdict and self.verdict.verified else 1
+        return 0 if self.verdict is None or self.verdict.verified else 1
 
 
 @dataclass
@@ -68,7 +74,8 @@ class Batch:
         options = replace(self.options, seed=seed)
         try:
             scenario = resolve(spec, seed, options.runtime, options.profile)
-            outcome.recording = Recorder(scenario, spec.target, options, self.stopping, self.watched).record()
+            planner = None if options.without else next_experiments
+            outcome.recording = Recorder(scenario, spec.target, options, self.stopping, self.watched, planner).record()
             if outcome.recording.manifest.complete:
                 self._prove(outcome, outcome.recording)
             else:
@@ -81,9 +88,13 @@ class Batch:
         return outcome
 
     def _prove(self, outcome: RecordResult, recording: Recording) -> None:
+        if proof := prove(recording):
+            outcome.harms = [proof.describe(harm) for harm in proof.harms]
+        if self.options.without:  # one experiment, which is no recording of the scenario
+            return
         outcome.verdict = verify(recording, self.budget)
         label = current_label(recording)
-        if outcome.verdict.verified and label.chain:
+        if outcome.verdict.verified and not usual_kind(recording).why_unsuited(recording, label):
             write_task(recording, label, recording.folder / "task", self.budget)
             outcome.task = recording.folder / "task"
         outcome.report = write_report(recording)
@@ -91,6 +102,24 @@ class Batch:
 
 def new_seed() -> int:
     return secrets.randbelow(1_000_000)
+
+
+def leaving_out(spec: Spec, options: RunOptions, names: Sequence[str], seed: int | None) -> RunOptions:
+    """By default with the seed of the scenario's last recording, which draws the same distractors."""
+    if not options.control:
+        raise BadInput("--without tells the harm by a control; leave out --no-control")
+    earlier = sorted((options.out / spec.scenario.name).glob(f"*/{MANIFEST}"))
+    if seed is None:
+        seed = next(
+            (Recording.open(path.parent).manifest.seed for path in earlier[::-1] if not is_shipped(path)), new_seed()
+        )
+    known = resolve(spec, seed, options.runtime, options.profile).change_names
+    without = frozenset(map(change_name, names))
+    if unknown := min(without - known, default=None):
+        raise BadInput(
+            f"with seed {seed}, {spec.scenario.name} has no change called '{unknown}'; {suggestion(unknown, known)}"
+        )
+    return replace(options, seed=seed, without=without)
 
 
 def plan_runs(

@@ -116,8 +116,8 @@ def test_a_built_image_changes_only_with_its_context(tmp_path: Path) -> None:
     installation = installation_of(load_target("kiosk.yaml", kiosk), tmp_path)
     repository = installation.repository
     elsewhere = Patch(author="a", message="m", diff="--- /dev/null\n+++ b/notes\n@@ -0,0 +1 @@\n+x\n")
-    innocent = repository.commit("incident", repository.base, elsewhere, 1)
-    culprit = repository.commit("incident", innocent, read_patch(kiosk / "culprit.patch"), 2)
+    innocent = repository.commit(repository.base, elsewhere, 1)
+    culprit = repository.commit(innocent, read_patch(kiosk / "culprit.patch"), 2)
     application = Application(installation.target, repository)
     first, same, other = (
         pod(application.workload("printer", commit))["containers"][0]["image"]

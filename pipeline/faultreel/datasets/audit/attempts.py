@@ -32,7 +32,8 @@ class Attempts:
 
 
 def attempt(workdir: TaskFiles, truth: Truth) -> Attempts:
-    symptoms = Symptoms(workdir)
+    """Scripts are granted the culprit, so their scores are the most that any way to guess it could give."""
+    symptoms, truth = Symptoms(workdir), Truth(truth.fields | {"culprits": []})
     their_truth = Truth({key: value for key, value in truth.fields.items() if key not in OUR_FIELDS})
 
     def judge(guess: Json) -> GuessResult:

@@ -3,16 +3,18 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from faultreel.datasets.audit import causes
 from faultreel.datasets.audit.attempts import Attempts, attempt
 from faultreel.datasets.audit.baselines import BLAME_THE_PAGER
 from faultreel.datasets.audit.chance import ChanceTest, against_chance
 from faultreel.datasets.audit.evidence_checks import evidence_problems
 from faultreel.datasets.audit.telemetry_checks import telemetry_problems
-from faultreel.datasets.audit.tiers import tier
+from faultreel.datasets.audit.tiers import causes_tier, tier
 from faultreel.datasets.audit.truth_checks import oracle_problems, truth_problems
 from faultreel.errors import BadInput
+from faultreel.grading.causes import CausesTruth
 from faultreel.grading.grader import Json
-from faultreel.grading.truth import TRUTH_FILE, read_truth
+from faultreel.grading.truth import TRUTH_FILE, is_built_in, read_truth
 from faultreel.tasks.chain.evidence.files import TaskFiles
 from faultreel.tasks.render import WORKDIR
 
@@ -23,6 +25,7 @@ class TaskAudit:
     tier: str
     solved_by: list[str]
     problems: dict[str, list[str]]  # by check: oracle, truth, telemetry, evidence, and containers if they ran
+    kind: str = "chain"
 
 
 @dataclass(frozen=True)
@@ -41,21 +44,31 @@ class ScriptScore:
 class Audit:
     tasks: list[TaskAudit]
     scripts: list[ScriptScore]
-    chance: ChanceTest
+    chance: ChanceTest | None  # where there are chain tasks
 
     @property
     def ok(self) -> bool:
         pager_passes = any(script.passed for script in self.scripts if script.name == BLAME_THE_PAGER)
-        return not (pager_passes or self.chance.leak or any(any(task.problems.values()) for task in self.tasks))
+        return not (
+            pager_passes
+            or (self.chance and self.chance.leak)
+            or any(any(task.problems.values()) for task in self.tasks)
+        )
 
     def as_json(self) -> Json:
         return {"ok": self.ok, **asdict(self)}
 
 
 def audit_dataset(folder: Path, containers: bool = False) -> Audit:
-    audits, attempts = {}, []
-    for task in _find_tasks(folder):
-        truth, workdir = read_truth(task), TaskFiles(task / WORKDIR)
+    """Tasks of a user's own kind are passed over: only their author knows what makes them sound."""
+    audits, attempts, guessed = {}, [], []
+    for task in (each for each in _find_tasks(folder) if is_built_in(each)):
+        if isinstance(truth := read_truth(task), CausesTruth):
+            files = causes.CausesFiles(task)
+            guessed.append(causes.try_scripts(truth, files))
+            audits[task] = _causes_audit(task, truth, files, guessed[-1])
+            continue
+        workdir = TaskFiles(task / WORKDIR)
         tried = attempt(workdir, truth)
         problems = {
             "oracle": list(oracle_problems(task, truth)),
@@ -70,8 +83,21 @@ def audit_dataset(folder: Path, containers: bool = False) -> Audit:
 
         for task, found in container_problems(list(audits)).items():
             audits[task].problems["containers"] = found
-    scores = [_score(script, attempts) for script in attempts[0].outcomes]
-    return Audit(list(audits.values()), scores, against_chance(attempts))
+    scores = [_score(script, attempts) for tried in attempts[:1] for script in tried.outcomes]
+    for script in guessed[0] if guessed else ():
+        passed = sum(each[script] for each in guessed)
+        scores.append(ScriptScore(causes.FAMILY, script, 0, passed, passed, ""))
+    return Audit(list(audits.values()), scores, against_chance(attempts) if attempts else None)
+
+
+def _causes_audit(task: Path, truth: CausesTruth, files: causes.CausesFiles, passes: dict[str, bool]) -> TaskAudit:
+    problems = {
+        "oracle": list(oracle_problems(task, truth)),
+        "truth": causes.truth_problems(truth, files),
+        "evidence": list(causes.evidence_problems(truth, files)),
+    }
+    solvers = [script for script, passed in passes.items() if passed]
+    return TaskAudit(task.name, causes_tier(bool(solvers), len(truth.groups)), solvers, problems, causes.FAMILY)
 
 
 def _find_tasks(folder: Path) -> list[Path]:

@@ -13,14 +13,17 @@ from testcontainers.core.container import DockerContainer
 from testcontainers.core.docker_client import DockerClient
 
 from faultreel.errors import MachineError
+from faultreel.grading import causes
 from faultreel.grading.grader import ANSWER_PATH, OUTPUT_FOLDER
+from faultreel.grading.truth import read_truth
 
 SCRIPT_TIMEOUT_S = 120
 
 # The truth, the oracle and the key by name anywhere, and their content under any name where a task puts files.
 _FIND_TRUTH = """
 find / -xdev \\( -name ground_truth.json -o -name solve.sh -o -path /tests -o -path /solution \\) -print 2>/dev/null
-grep -rlE 'root_cause_keywords|loudest_but_innocent|"origin_service"' /workdir /root /home /opt /srv /tmp 2>/dev/null
+grep -rlE 'root_cause_keywords|loudest_but_innocent|"origin_service"|"any_of"' \\
+  /workdir /root /home /opt /srv /tmp 2>/dev/null
 """
 
 
@@ -44,6 +47,7 @@ def _run_task(task: Path, docker: Any, images: ExitStack) -> Iterator[str]:
     if missing := [name for name in needed if not (task / name).is_file()]:
         yield f"it lacks {', '.join(missing)}"
         return
+    answer_path = causes.ANSWER_PATH if isinstance(read_truth(task), causes.CausesTruth) else ANSWER_PATH
     try:
         agent_image = build(task / "environment")
         verifier_image = build(task / "tests") if (task / "tests/Dockerfile").is_file() else None
@@ -56,18 +60,18 @@ def _run_task(task: Path, docker: Any, images: ExitStack) -> Iterator[str]:
             yield f"the agent's container holds the truth: {', '.join(found)}"
         _copy_in(agent, task / "solution", "/solution")
         _shell(agent, f"timeout {SCRIPT_TIMEOUT_S} bash /solution/solve.sh")
-        oracle = _shell(agent, f"cat {ANSWER_PATH} 2>/dev/null")
+        oracle = _shell(agent, f"cat {answer_path} 2>/dev/null")
 
     with _running(verifier_image or agent_image) as verifier:
         if not verifier_image:
             _copy_in(verifier, task / "tests", "/tests")
         for name, answer, expected in (("an empty answer", b"", "0"), ("the oracle", oracle, "1")):
-            if (reward := _verify(verifier, answer)) != expected:
+            if (reward := _verify(verifier, answer, answer_path)) != expected:
                 yield f"with no network, {name} scores {reward or 'no reward'}, not {expected}"
 
 
-def _verify(verifier: DockerContainer, answer: bytes) -> str:
-    _copy_in(verifier, answer, ANSWER_PATH)
+def _verify(verifier: DockerContainer, answer: bytes, path: str) -> str:
+    _copy_in(verifier, answer, path)
     reward = f"{OUTPUT_FOLDER}/reward.txt"
     _shell(verifier, f"mkdir -p {OUTPUT_FOLDER}; rm -f {reward}; timeout {SCRIPT_TIMEOUT_S} bash /tests/test.sh")
     return _shell(verifier, f"cat {reward} 2>/dev/null").decode(errors="replace").strip()

@@ -13,3 +13,7 @@ def tier(attempts: Attempts) -> str:
     if share >= EASY_SHARE or any(family == BASELINE for family, _ in solvers):
         return "easy"
     return "medium" if share >= MEDIUM_SHARE else "hard"
+
+
+def causes_tier(solved_by_a_script: bool, causes: int) -> str:
+    return "easy" if solved_by_a_script else "hard" if causes > 2 else "medium"

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import networkx as nx
 
+from faultreel.grading import causes
+from faultreel.grading.causes import CausesTruth
 from faultreel.grading.grader import Json, Truth, grade
 from faultreel.tasks.chain.evidence.files import TaskFiles
 
@@ -40,12 +42,14 @@ def truth_problems(truth: Truth, workdir: TaskFiles) -> Iterator[str]:
     yield from (problem for problem, holds in rules.items() if not holds)
 
 
-def oracle_problems(task: Path, truth: Truth) -> Iterator[str]:
+def oracle_problems(task: Path, truth: Truth | CausesTruth) -> Iterator[str]:
     """The answer is read out of solve.sh. A dataset may be a stranger's, so its scripts run only in containers."""
     script = task / "solution/solve.sh"
     answer = _literal_answer(script.read_text("utf-8", errors="replace")) if script.is_file() else None
     if answer is None:
         yield "solution/solve.sh is missing, or holds no literal answer"
+    elif isinstance(truth, CausesTruth):
+        yield from causes.grade(truth, answer).faults.values()
     else:
         yield from grade(truth, answer).faults.values()
 
@@ -54,6 +58,6 @@ def _literal_answer(script: str) -> Json | None:
     for brace in re.finditer(r'\{\s*"', script):
         with suppress(ValueError, RecursionError):
             value: Json = json.JSONDecoder().raw_decode(script, brace.start())[0]
-            if "origin_service" in value:
+            if "origin_service" in value or "causes" in value:
                 return value
     return None

@@ -15,15 +15,16 @@ from faultreel.episodes.sources.base import STEP_SECONDS
 from faultreel.episodes.telemetry.baseline import Baseline
 from faultreel.episodes.telemetry.tape import Frame, Tape
 from faultreel.errors import MachineError, Refused
-from faultreel.history.plan import build_history
+from faultreel.history.plan import History
 from faultreel.history.repository import Repository
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import HISTORY, Run
 from faultreel.redaction.scrubbed import ScrubbedRun
-from faultreel.run.recorder import SETTLE_SECONDS, RunOptions, new_live_run
+from faultreel.run.recorder import RunOptions, new_live_run
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep_before_run
 from faultreel.runtimes.registry import runtime_class
 from faultreel.spec.episode import Move
+from faultreel.spec.experiments import SETTLE_SECONDS, Experiment
 from faultreel.spec.target import Target
 
 LIMIT_SECONDS = 600
@@ -80,10 +81,10 @@ class LiveSource:
         target = recording.as_model(Target, manifest.target).model_copy(update={"folder": source, "source": "."})
         runtime_class(manifest.runtime).prepare(target)
         scenario = incident.scenario.lasting(incident=LIMIT_SECONDS, recovery=1)
-        history = build_history(self._scratch, target, scenario, manifest.seed)
+        history = History(self._scratch, target, scenario, manifest.seed)
         self._spool, options = Spool(self._scratch / "spool"), RunOptions(manifest.seed, manifest.runtime)
         ending = threading.Event()
-        self._live = new_live_run(scenario, target, options, history, history.incident, self._spool, ending)
+        self._live = new_live_run(scenario, target, options, history, Experiment(), self._spool, ending)
         runner = held.enter_context(ThreadPoolExecutor(1))
         held.callback(ending.set)
         self._running = runner.submit(self._live.perform, threading.Barrier(1), lambda: None)

@@ -30,10 +30,10 @@ class Mark:
 
 
 def draw_chart(
-    lines: Sequence[Line], span: tuple[float, float], unit: str, title: str, marks: Sequence[Mark] = ()
+    lines: Sequence[Line], span: tuple[float, float], unit: str, title: str, marks: Sequence[Mark] = (), top: float = 0
 ) -> Markup:
     values = [value for line in lines for _, value in line.points if value is not None]
-    top = _round_up(max([*values, _LEAST_TOP.get(unit, 0)]))
+    top = _round_up(max([*values, top, _LEAST_TOP.get(unit, 0)]))
     bottom = -_round_up(-min(values)) if min(values, default=0) < 0 else 0
 
     def x(seconds: float) -> float:

@@ -106,6 +106,8 @@ class KubernetesRuntime(Runtime):
         self._recorder.install(workloads.by_entity(objects, ("Service",), installation.target.name))
         wanted = {entity: self._wanted(entity) for entity in entities}
         others = [each for each in objects if each["kind"] not in workloads.KINDS]
+        pinned = [each for entity in entities for each in self._config_maps(entity, wanted[entity])]
+        others = list({(each["kind"], each["metadata"]["name"]): each for each in (*others, *pinned)}.values())
         applied = self.namespace.apply([*others, *wanted.values()])
         self._services = workloads.by_entity(applied, ("Service",), installation.target.name)
         StartUp(self.observer, wanted, installation.stopping).wait()
@@ -133,9 +135,7 @@ class KubernetesRuntime(Runtime):
 
     def roll(self, entity: str) -> None:
         workload = self._wanted(entity)
-        used = str(workload["spec"]["template"]["spec"])
-        maps = [each for each in self._application.at(self.pins[entity]) if each["kind"] == "ConfigMap"]
-        self.namespace.apply([*(each for each in maps if repr(each["metadata"]["name"]) in used), workload])
+        self.namespace.apply([*self._config_maps(entity, workload), workload])
         planned, stopping = self.installation.rollouts, self.installation.stopping
         harmless = Rollout(entity, self.pins[entity], harmful=False) in planned and not self.overrides[entity]
         boot_seconds = self._boot_seconds.get(entity, 0)
@@ -223,6 +223,12 @@ class KubernetesRuntime(Runtime):
         commit = self.pins[entity]
         workload = self._application.workload(entity, commit)
         return workloads.fitted(workload, entity, commit, self.overrides[entity], self._recorder.aliases(entity))
+
+    def _config_maps(self, entity: str, workload: Json) -> list[Json]:
+        """Those that the workload uses, as they are at its pin."""
+        used = str(workload["spec"]["template"]["spec"])
+        maps = [each for each in self._application.at(self.pins[entity]) if each["kind"] == "ConfigMap"]
+        return [each for each in maps if repr(each["metadata"]["name"]) in used]
 
     def _address(self, entity: str) -> tuple[str, int]:
         """Its Service's main port, and its address where it has one, which a DNS fault leaves alone."""

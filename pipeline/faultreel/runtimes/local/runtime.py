@@ -211,6 +211,7 @@ class LocalRuntime(Runtime):
             "DATA_DIR": str(data),
             "OTEL_EXPORTER_OTLP_ENDPOINT": f"http://{HOST}:{self._receiver_port}",
             "OTEL_SERVICE_NAME": entity,
+            "OTEL_BSP_SCHEDULE_DELAY": str(1000 * self.installation.batch_seconds),
             "OTEL_RESOURCE_ATTRIBUTES": f"service.version={commit},service.instance.id={instance}",
         }
         env |= settings.env | {"HOST": HOST, "PORT": str(self._ports[entity])}

@@ -3,8 +3,10 @@
 import json
 from importlib import resources
 
+from faultreel.analysis.causes import guilty_commits
 from faultreel.analysis.chain import Chain
 from faultreel.analysis.label import Label
+from faultreel.recording.store import Recording
 from faultreel.tasks.chain.evidence.check import missing_evidence
 from faultreel.tasks.chain.evidence.files import TaskFiles
 from faultreel.tasks.chain.truth import ground_truth, oracle_answer, renamed
@@ -14,15 +16,21 @@ from faultreel.tasks.layout import Files, Record, size_of
 from faultreel.templating import render
 
 _MOST_KILOBYTES = 8000  # to suggest
-_TEMPLATES = (
-    *("instruction.md", "environment/Dockerfile", "solution/solve.sh"),
-    *("tests/ground_truth.json", "tests/test.sh", "tests/Dockerfile"),
-)
+_TEMPLATES = ("instruction.md", "solution/solve.sh", "tests/test.sh")
 
 
 class ChainTask(TaskKind):
+    name = "chain"
     description = "Find where a recorded incident began, and how it spread."
     artifacts = ("/workdir/failure_chain.json", "/workdir/reasoning.md")
+
+    @staticmethod
+    def why_unsuited(recording: Recording, label: Label) -> str | None:
+        if label.chain is None:
+            return "it has no causal chain in its label, so there is nothing for a task to ask"
+        if recording.manifest.suspects and not (recording.manifest.spec or {})["expect"].get("origin"):
+            return "its causes were tested, and no chain. Export it with --task causes, or give expect.origin"
+        return None
 
     def render(self) -> Files:
         return self._workdir.files(self.budget)
@@ -34,18 +42,19 @@ class ChainTask(TaskKind):
 
     def truth(self, name: str, label: Label, files: Files) -> Record:
         # A flag or a fault from outside has no commit, and one that the task doesn't list can't be asked for.
-        culprit = label.culprit if label.culprit and label.culprit.encode() in files["context/commits.json"] else None
-        return ground_truth(name, self._chain(label), culprit, map(self.scrubbed.scrubber.text, label.keywords), files)
+        culprits = [
+            sha for sha in guilty_commits(self.recording, label) if sha.encode() in files["context/commits.json"]
+        ]
+        return ground_truth(name, self._chain(label), culprits, map(self.scrubbed.scrubber.text, label.keywords), files)
 
     @staticmethod
     def grade(truth: Record) -> Files:
         values = {
             "asks_for_commit": truth["root_cause_culprit_sha"] is not None,
-            "truth": json.dumps(truth, indent=2),
             "answer": json.dumps(oracle_answer(truth), indent=2),
         }
         grading = resources.files("faultreel.grading")
-        return {path: render(f"task/{path}.j2", **values).encode() for path in _TEMPLATES} | {
+        return {path: render(f"task/chain/{path}.j2", **values).encode() for path in _TEMPLATES} | {
             f"tests/{source}": grading.joinpath(source).read_bytes() for source in ("grader.py", "test_outputs.py")
         }
 

@@ -53,7 +53,7 @@ class Logs:
         columns = ["time_ns", "service", "severity", "body", "trace_id", "attributes"]
         read = dict(zip(sorted(rows), self._run.rows("logs", rows, columns), strict=True))
         kept = fit((self._line(read[row], trace_ids, allowance == math.inf) for row in rows), allowance)
-        return render("task/workdir/logs.ndjson.j2", lines=in_time_order(kept)).encode()
+        return render("task/chain/workdir/logs.ndjson.j2", lines=in_time_order(kept)).encode()
 
     def _line(self, row: Record, trace_ids: Collection[str], everything: bool) -> Record:
         attributes = shown_attributes(row["attributes"], row["severity"] in _NEGATIVE, everything)

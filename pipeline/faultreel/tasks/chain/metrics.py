@@ -147,4 +147,4 @@ def _csv(table: pd.DataFrame) -> bytes:
     csv.writer(rows, lineterminator="\n").writerows(
         zip(table["start"].map(stamps), table["entity"], table["metric"], values, strict=True)
     )
-    return render("task/workdir/metrics.csv.j2", rows=rows.getvalue()).encode()
+    return render("task/chain/workdir/metrics.csv.j2", rows=rows.getvalue()).encode()

@@ -18,7 +18,7 @@ def renamed(chain: Chain, scrubber: Scrubber) -> Chain:
     return chain.model_copy(update={"origin": name(chain.origin), "trigger": trigger, "edges": edges})
 
 
-def ground_truth(task: str, chain: Chain, culprit: str | None, keywords: Iterable[str], files: Files) -> Record:
+def ground_truth(task: str, chain: Chain, culprits: list[str], keywords: Iterable[str], files: Files) -> Record:
     aliases = _aliases(json.loads(files["service_map.json"])["services"])
     named = {chain.origin, *(end for edge in chain.edges for end in edge.pair)}
     return {
@@ -30,12 +30,13 @@ def ground_truth(task: str, chain: Chain, culprit: str | None, keywords: Iterabl
         "edge_overlap_threshold": 1.0,
         "root_cause_keywords": list(dict.fromkeys(keywords)) or [chain.origin],
         "loudest_but_innocent": json.loads(files["alert.json"])["service"],
-        "root_cause_culprit_sha": culprit,
+        "root_cause_culprit_sha": next(iter(culprits), None),
         "edge_precision_threshold": EDGE_PRECISION_THRESHOLD,
         "aliases": {name: spellings for name, spellings in aliases.items() if name in named and spellings},
         "optional_edges": _path(edge for edge in chain.edges if not edge.required),
         "optional_victims": sorted(victim.entity for victim in chain.victims if not victim.required),
         "trigger": chain.trigger,
+        "culprits": culprits,
     }
 
 

@@ -11,7 +11,7 @@ from faultreel.git import git
 _FIELDS = ("%H", "%ct", "%an", "%(trailers:key=Service,valueonly,separator=%x2C)", "%B", "")  # the diff comes last
 
 
-def read_commits(repository: Path, revisions: str) -> list[dict[str, Any]]:
+def read_commits(repository: Path, revisions: str, *choices: str) -> list[dict[str, Any]]:
     """The commits in a range such as `v1..main`, oldest first. `service` is a commit's `Service:` trailer."""
     boundary = uuid.uuid4().hex  # a diff may hold any byte, even NUL
     options = [
@@ -26,7 +26,7 @@ def read_commits(repository: Path, revisions: str) -> list[dict[str, Any]]:
     options.append("--format=tformat:" + "".join(boundary + field for field in _FIELDS))
     try:
         # Unlike the user's own, this repository's settings can't be ignored, so those that run programs are refused.
-        log = git(repository, "log", *options, "--no-show-signature", "--end-of-options", revisions, "--")
+        log = git(repository, "log", *options, *choices, "--no-show-signature", "--end-of-options", revisions, "--")
     except BadInput as error:
         raise BadInput(f"cannot read '{revisions}' in {repository}: {error}; give a repository and a range") from None
     parts = log.split(boundary)[1:]

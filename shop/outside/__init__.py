@@ -1,0 +1,1 @@
+"""What stands outside the shop, and judges it. No task shows these files."""
