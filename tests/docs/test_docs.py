@@ -49,5 +49,5 @@ def test_the_first_scenario_can_be_written_word_for_word(tmp_path):
 
 
 def test_the_library_table_is_current():
-    table = runpy.run_path(str(BUNDLED / "tools/library_table.py"))["table"]()
-    assert table in (BUNDLED / "docs/library.md").read_text(), "run: python tools/library_table.py"
+    for table in runpy.run_path(str(BUNDLED / "tools/library_table.py"))["tables"]():
+        assert table in (BUNDLED / "docs/library.md").read_text(), "run: python tools/library_table.py"

@@ -119,3 +119,14 @@ def test_an_invented_edge_never_helps_and_a_required_one_never_harms(answer: dic
         return grade(TRUTH, longer).metrics["graded_reward"]
 
     assert reward("moon>sun") <= reward() <= reward("api>edge")
+
+
+@pytest.mark.parametrize(
+    ("culprit", "reward"),
+    [(CULPRIT, 1), (CULPRIT[:7].upper(), 1), ("0000000", 0.5), (f"{CULPRIT} or 0000000", 0.5), ("", 0.5), (None, 0.5)],
+)
+def test_a_wrong_culprit_fails_only_where_the_truth_lists_culprits(culprit: str | None, reward: float) -> None:
+    answer = right_answer(culprit_commit=culprit, root_cause="None of our changes is involved.")
+    score = grade(Truth(truth_fields(culprits=[CULPRIT])), answer)
+    assert (score.metrics["passed"], score.metrics["graded_reward"]) == (reward == 1, reward)
+    assert grade(Truth(truth_fields()), answer).metrics["passed"]

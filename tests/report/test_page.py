@@ -14,7 +14,7 @@ from faultreel.verification.verify import verify
 from support.default_task import build_workdir
 from support.hostile_recording import MARKUP, PRIVATE
 from support.simulated_incident import ONSET, REVERT, START, simulate
-from support.stored import with_manifest, with_table
+from support.stored import stored, with_manifest, with_table
 
 
 def page_of(folder: Path) -> str:
@@ -175,3 +175,12 @@ def test_a_victim_that_looks_well_is_also_shown_as_its_caller_saw_it(copy: Path)
     edges = "[{cause: payment, effect: quote}, {cause: quote, effect: shipping}]"
     (copy / "label.yaml").write_text(f"chain: {{origin: payment, edges: {edges}}}")
     assert "as shipping saw it" in words(page_of(copy), "timelines")
+
+
+def test_each_experiment_stands_beside_the_incident(tmp_path):
+    recording = stored("slow-cards", tmp_path)
+    page = write_report(recording).read_text()
+    assert "4 causes of harm to customers" in page and page.count('<span class="badge bad">cause</span>') >= 8
+    assert re.findall(r'id="run-([^"]+)"', page)[:2] == ["incident", "control"]
+    assert set(re.findall(r'id="run-([^"]+)"', page)) == set(recording.runs) >= set(re.findall(r'"#run-([^"]+)"', page))
+    assert len(page) < 3_000_000

@@ -101,9 +101,10 @@ def test_a_bad_spec_is_refused_with_its_cause(folder, text, words):
 
 
 def test_a_file_as_people_save_it_reads_as_a_clean_one(folder):
-    (folder / "windows.patch").write_bytes(PATCH.replace("\n", "\r\n").encode("utf-8-sig"))
+    (folder / "windows").mkdir()
+    (folder / "windows/Change.patch").write_bytes(PATCH.replace("\n", "\r\n").encode("utf-8-sig"))
     typed = GOOD.replace("kind: deploy", "Kind: Deploy").replace("cart", "Cart").replace("2m", "120")
-    typed = typed.replace("change.patch", "windows.patch").replace("\n", "\r\n") + "noise:\r\n"
+    typed = typed.replace("change.patch", "windows/Change.patch").replace("\n", "\r\n") + "noise:\r\n"
     assert load(folder, typed.encode("utf-8-sig")).scenario == load(folder, GOOD).scenario
 
 

@@ -54,7 +54,8 @@ class Harm(Model):
 
     def __str__(self) -> str:
         who = "".join(f" for {key} {value}" for key, value in self.cohort.items())
-        who += " for the rest" * bool(self.apart_from and not self.cohort)
+        others = (f"{key} {value}" for cohort in self.apart_from for key, value in cohort.items())
+        who = who or (f" apart from {' and '.join(others)}" if self.apart_from else "")
         how = f"over {self.slow_ms:,.0f} ms" if self.kind == "slow" else self.kind
         return f"{self.operation or 'any request'}{who}: {how}"
 

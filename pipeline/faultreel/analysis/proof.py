@@ -72,18 +72,28 @@ class Proof:
     def __init__(self, recording: Recording) -> None:
         assert recording.control, "harm is what the control lacks"
         self.recording, self._control = recording, recording.control
+        self._outcomes = {run: outcomes_of(run) for run in (recording.incident, recording.control)}
         self._harms: dict[tuple[Run, float], list[Harm]] = {}
         self.harms = self.harms_of(recording.incident)
         """What customers met in the incident and not in the control, the most widespread first."""
 
+    def stretch(self, run: Run, first: float, last: float) -> Stretch:
+        if run not in self._outcomes:
+            incident = self.recording.incident
+            baseline = incident.info.phases["baseline"].seconds
+            self._outcomes[run] = outcomes_of(run).on_the_machine_of(outcomes_of(incident), baseline)
+        return Stretch(self._outcomes[run], first, last)
+
     def harms_of(self, run: Run, seconds: float | None = None) -> list[Harm]:
         seconds = seconds or _seconds(run)
         if (run, seconds) not in self._harms:
-            self._harms[run, seconds] = find_harms(_stretch(run, 0, seconds), _stretch(self._control, 0, seconds))
+            self._harms[run, seconds] = find_harms(
+                self.stretch(run, 0, seconds), self.stretch(self._control, 0, seconds)
+            )
         return self._harms[run, seconds]
 
     def counts(self, harm: Harm, run: Run) -> Count:
-        return harm.count(_stretch(run, 0, _seconds(run)))
+        return harm.count(self.stretch(run, 0, _seconds(run)))
 
     @property
     def has_several_harms(self) -> bool:
@@ -97,7 +107,7 @@ class Proof:
     def lasting_harm(self, run: str) -> float:
         """How many customers a second still met some harm in the latter half of a run."""
         tried = self.recording.runs[run]
-        late, healthy = (_stretch(each, _seconds(tried) / 2, _seconds(tried)) for each in (tried, self._control))
+        late, healthy = (self.stretch(each, _seconds(tried) / 2, _seconds(tried)) for each in (tried, self._control))
         counts = [(harm.count(late), harm.count(healthy)) for harm in self.harms_of(tried)]
         return sum(ours.bad for ours, usual in counts if fisher(*ours, *usual) < thresholds.GONE_P) / (
             late.last - late.first
@@ -107,7 +117,8 @@ class Proof:
     def main_harms(self) -> list[Harm]:
         """Without those that only a few met beside a much larger one. A wrong or lost result always counts."""
         met = [
-            harm.count(_stretch(self.recording.incident, 0, _seconds(self._control)), False).bad for harm in self.harms
+            harm.count(self.stretch(self.recording.incident, 0, _seconds(self._control)), False).bad
+            for harm in self.harms
         ]
         least = thresholds.MAIN_HARM_SHARE * max(met, default=0)
         return [
@@ -139,7 +150,7 @@ class Proof:
     def harms_left(self) -> list[Harm]:
         """What the control has after the onset and had not before it. Nothing should ever be wrong or lost."""
         outcomes, baseline = outcomes_of(self._control), self._control.info.phases["baseline"].seconds
-        during = _stretch(self._control, 0, _seconds(self._control))
+        during = self.stretch(self._control, 0, _seconds(self._control))
         began = [
             each for each in find_harms(during, Stretch(outcomes, -baseline, 0)) if each.kind in ("failed", "slow")
         ]
@@ -171,7 +182,7 @@ class Proof:
         """How long after the onset each main harm is beyond doubt. No experiment needs to be longer."""
         incident, whole = self.recording.incident, _seconds(self.recording.incident)
         for seconds in range(round(least), int(whole), 2):
-            early, healthy = _stretch(incident, 0, seconds), _stretch(self._control, 0, seconds)
+            early, healthy = self.stretch(incident, 0, seconds), self.stretch(self._control, 0, seconds)
             if all(harm.p_value(early, healthy) < thresholds.SHOWN_P for harm in self.main_harms):
                 return seconds
         return whole
@@ -210,7 +221,10 @@ class Proof:
             still = [each.cohort for each in self.harms_of(theirs, seconds) if each.operation == harm.operation]
             if fresh := [cohort for cohort in still if cohort and cohort not in (harm.cohort, *harm.apart_from)]:
                 rest = harm.model_copy(update={"apart_from": [*harm.apart_from, *fresh]})
-                if rest.p_value(_stretch(ours, 0, seconds), _stretch(self._control, 0, seconds)) < thresholds.HARM_P:
+                if (
+                    rest.p_value(self.stretch(ours, 0, seconds), self.stretch(self._control, 0, seconds))
+                    < thresholds.HARM_P
+                ):
                     yield rest
 
     def _is_enough(self, name: str, group: list[str], contrast: Contrast) -> bool:
@@ -222,15 +236,15 @@ class Proof:
 
     def _contrast(self, harm: Harm, run: str, other_run: str, first: float) -> Contrast:
         last, runs = self._common_seconds(run, other_run), self.recording.runs
-        counts = (harm.count(_stretch(each, first, last)) for each in (runs[run], runs[other_run], self._control))
+        counts = (harm.count(self.stretch(each, first, last)) for each in (runs[run], runs[other_run], self._control))
         return Contrast(harm, run, other_run, *counts)
 
     def _remedy(self, run: str, name: str) -> RemedyResult:
         """The latter part of the recovery, against the latter half of the time before it."""
         tried = self.recording.runs[run]
         began, lasted = _seconds(tried), tried.info.phases["recovery"].seconds
-        before = _stretch(tried, began / 2, began)
-        after = _stretch(tried, began + min(thresholds.REMEDY_SECONDS, lasted / 2), began + lasted)
+        before = self.stretch(tried, began / 2, began)
+        after = self.stretch(tried, began + min(thresholds.REMEDY_SECONDS, lasted / 2), began + lasted)
         contrasts = [
             Contrast(harm, run, run, harm.count(before), harm.count(after), self.counts(harm, self._control))
             for harm in self.main_harms
@@ -255,10 +269,6 @@ def prove(recording: Recording) -> Proof | None:
 
 def _seconds(run: Run) -> float:
     return run.info.phases["incident"].seconds
-
-
-def _stretch(run: Run, first: float, last: float) -> Stretch:
-    return Stretch(outcomes_of(run), first, last)
 
 
 def _is_common(count: Count) -> bool:

@@ -11,6 +11,7 @@ from faultreel.recording.schemas import MILLISECOND
 from faultreel.recording.store import Run
 from faultreel.spec.fields import Model
 from faultreel.telemetry import thresholds
+from faultreel.telemetry.arrays import Ints
 from faultreel.telemetry.comparison import BASELINE, INCIDENT, period_of, usual
 
 _MOST = 8
@@ -53,22 +54,29 @@ def find_splits(run: Run) -> list[Split]:
         for code in np.unique(operation[bad & (period == INCIDENT)]):
             during, before = ((operation == code) & (period == each) for each in (INCIDENT, BASELINE))
             if fisher(bad[during].sum(), during.sum(), bad[before].sum(), before.sum()) < thresholds.ALPHA:
-                rows = np.flatnonzero(during)
-                attributes = run.take("spans", rows, ["attributes"])["attributes"].to_pylist()
-                features = pd.DataFrame(map(dict, attributes), rows)
-                features = features.loc[:, ~features.columns.astype(str).str.contains(_OUTCOMES)]
-                features = spans.loc[rows, ["version", "instance"]].astype(str).join(features, rsuffix=" attribute")
+                rows = np.flatnonzero(during | before)
+                cases = pd.DataFrame({"bad": bad[rows], "during": during[rows]}, rows)
                 whose = {"entity": spans["service"][rows[0]], "operation": spans["name"][rows[0]], "symptom": symptom}
-                splits = _splits(features, pd.Series(bad[rows], rows), whose)
-                found += sorted(splits, key=lambda each: each[0])[:1]
+                found += sorted(_splits(_features(run, spans, rows), cases, whose), key=lambda each: each[0])[:1]
     return [split for _, split in sorted(found, key=lambda each: each[0])[:_MOST]]
 
 
-def _splits(features: pd.DataFrame, bad: "pd.Series[bool]", whose: dict[str, str]) -> Iterator[tuple[float, Split]]:
-    for key, values in features.loc[:, features.nunique() <= thresholds.MOST_COHORTS].items():
+def _features(run: Run, spans: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    attributes = pd.DataFrame(map(dict, run.take("spans", rows, ["attributes"])["attributes"].to_pylist()), rows)
+    attributes = attributes.loc[:, ~attributes.columns.astype(str).str.contains(_OUTCOMES)]
+    features = spans.loc[rows, ["version", "instance"]].astype(str).join(attributes, rsuffix=" attribute")
+    return features.loc[:, features.nunique() <= thresholds.MOST_COHORTS]
+
+
+def _splits(features: pd.DataFrame, cases: pd.DataFrame, whose: dict[str, str]) -> Iterator[tuple[float, Split]]:
+    """Those that stand out from the rest, and did not before the onset, as a route that is always slow does."""
+    bad, earlier = cases["bad"][cases["during"]], cases["bad"][~cases["during"]]
+    for key, values in features.items():
+        usually = earlier.groupby(values).mean()
         for value, (own, total) in bad.groupby(values).agg(["sum", "size"]).iterrows():
             others, others_total = int(bad.sum() - own), int(len(bad) - total)
-            stands_out = own >= thresholds.FEWEST_HARMED and own * others_total >= 2 * others * total
-            if stands_out and (p_value := fisher(own, total, others, others_total)) < thresholds.HARM_P:
+            stands_out = own / total >= 2 * max(others / max(others_total, 1), usually.get(value, 0))
+            p_value = fisher(own, total, others, others_total)
+            if stands_out and own >= thresholds.FEWEST_HARMED and p_value < thresholds.HARM_P:
                 counts = {"bad": own, "total": total, "others_bad": others, "others_total": others_total}
                 yield p_value, Split.model_validate(whose | counts | {"by": str(key), "value": str(value)})

@@ -12,7 +12,6 @@ from faultreel.recording.store import Run
 from faultreel.report.drawing.charts import Line, Mark, draw_chart
 from faultreel.report.story import Story
 from faultreel.spec.experiments import CONTROL, INCIDENT, ONLY_SUSPECTS
-from faultreel.telemetry.outcomes import outcomes_of
 
 MOST_HARMS = 3
 _POINTS = 24
@@ -77,10 +76,10 @@ def _charts(story: Story, proof: Proof, run: Run) -> Iterator[HarmChart]:
     marks = [Mark(0, "onset", "The onset")]
     marks += [Mark(seconds, "revert", "The remedy begins", "remedy")] * bool(run.info.remedy)
     for harm in proof.harms[:MOST_HARMS]:
-        lines = [Line(_shares(harm, run, span))] + [Line(_shares(harm, incident, span), "control")] * (
-            run is not incident
-        )
-        met, in_incident = (harm.count(Stretch(outcomes_of(each), 0, seconds)) for each in (run, incident))
+        lines = [Line(_shares(harm, proof.stretch(run, *span)))] + [
+            Line(_shares(harm, proof.stretch(incident, *span)), "control")
+        ] * (run is not incident)
+        met, in_incident = (harm.count(proof.stretch(each, 0, seconds)) for each in (run, incident))
         for remedy in (each for each in proof.remedies if run.info.remedy == each.name and run is not incident):
             in_incident, met = next(
                 ((each.before, each.after) for each in remedy.contrasts if each.harm == harm), (met, met)
@@ -89,9 +88,10 @@ def _charts(story: Story, proof: Proof, run: Run) -> Iterator[HarmChart]:
         yield HarmChart(name, draw_chart(lines, span, "%", f"{name}: {met}", marks, top=100), met, in_incident)
 
 
-def _shares(harm: Harm, run: Run, span: tuple[float, float]) -> list[tuple[float, float | None]]:
-    outcomes, step = outcomes_of(run), math.ceil((span[1] - span[0]) / _POINTS)
-    concerned = harm.concerned(outcomes) & outcomes.rows["at"].between(*span).to_numpy()
+def _shares(harm: Harm, stretch: Stretch) -> list[tuple[float, float | None]]:
+    outcomes, span = stretch.outcomes, (stretch.first, stretch.last)
+    step = math.ceil((span[1] - span[0]) / _POINTS)
+    concerned = harm.concerned(outcomes) & stretch.mask
     steps = outcomes.rows["at"][concerned] // step
     shares = steps.to_frame().assign(met=harm.met(outcomes)[concerned]).groupby("at")["met"].mean()
     return [

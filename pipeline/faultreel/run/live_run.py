@@ -35,8 +35,8 @@ class LiveRun:
     progress: Progress
     info: RunInfo = field(default_factory=RunInfo)
 
-    def perform(self, together: threading.Barrier, on_phase: Callable[[], None]) -> None:
-        """Run the phases. Runs that share `together` start them at the same moment."""
+    def perform(self, together: threading.Barrier, on_phase: Callable[[], None], delay: float = 0) -> None:
+        """Run the phases. Runs that share `together` start them at the same moment, but for their delays."""
         installation = self.runtime.installation
         source = installation.repository.checkout(installation.repository.base)
         keep = installation.cluster.keep
@@ -55,6 +55,7 @@ class LiveRun:
             self._responders = held.enter_context(ThreadPoolExecutor())
             held.callback(setattr, self.progress, "stage", "stopping")
             together.wait()
+            time.sleep(delay)
             held.callback(self._cut_short_the_last_phase)
             self._go_through_phases(load, timeline, on_phase, keep)
             self.info.gaps += audit(self.runtime, list(load.receipts))

@@ -34,9 +34,10 @@ from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.scenario import Scenario
 from faultreel.spec.target import Target
 
-MOST_BUSY = 0.8
-"""The share of all cores that experiments may use together. Harm to customers is far larger than the delays of that."""
-_LIGHTER = 0.8  # of the CPU of a run whose telemetry is shown
+MOST_BUSY = 0.85
+"""The share of all cores that experiments may use together."""
+_LIGHTER = 0.85  # of the CPU of a run whose telemetry is shown
+_STAGGER_SECONDS = 0.77  # with one seed, runs in step would all want a core at the same instants
 _LEAST_CORES, _RUN_BYTES = 0.25, 1 << 30  # what one run is taken to need
 
 Planner = Callable[[Scenario, History, Recording], list[Experiment]]
@@ -99,6 +100,8 @@ class Recorder:
     """Each run adds its progress here."""
     planner: Planner | None = None
     """Without one, the recording ends with the incident and its control."""
+    _most_at_once: int = field(default=0, init=False)
+    """Known once more have saturated the machine."""
 
     def record(self) -> Recording:
         sweep_before_run()
@@ -175,7 +178,7 @@ class Recorder:
             return 1 if first.alone else 2
         each_takes = max(_LIGHTER * (first.machine_busy or 1) / 2, _LEAST_CORES / (os.cpu_count() or 1))
         by_cores = int(MOST_BUSY / each_takes)
-        return max(2, min(by_cores, psutil.virtual_memory().available // _RUN_BYTES))
+        return self._most_at_once or max(2, min(by_cores, psutil.virtual_memory().available // _RUN_BYTES))
 
     def _perform_together(self, experiments: list[Experiment]) -> None:
         try:
@@ -183,7 +186,7 @@ class Recorder:
         except Saturated:  # a slow machine may still hold fewer
             if len(experiments) == 1:
                 raise
-            half = len(experiments) // 2
+            half = self._most_at_once = (len(experiments) + 1) // 2
             self._perform_together(experiments[:half])
             self._perform_together(experiments[half:])
 
@@ -192,9 +195,9 @@ class Recorder:
         live_runs = [self._new_live_run(each, len(experiments) == 1, ending) for each in experiments]
         self._history.bundle(self._folder / HISTORY)
 
-        def perform(live: LiveRun) -> None:
+        def perform(place: int, live: LiveRun) -> None:
             try:
-                live.perform(together, on_phase=self._save)
+                live.perform(together, self._save, 0 if live.experiment.is_shown else place * _STAGGER_SECONDS)
             except Exception as error:
                 was_ended = ending.is_set()
                 ending.set()
@@ -206,7 +209,7 @@ class Recorder:
                 live.progress.stage = "done"
 
         with ThreadPoolExecutor(len(live_runs)) as pool:
-            running = [pool.submit(perform, live) for live in live_runs]
+            running = [pool.submit(perform, *each) for each in enumerate(live_runs)]
             while wait(running, timeout=0.1).not_done:
                 if self.stopping.is_set():
                     ending.set()

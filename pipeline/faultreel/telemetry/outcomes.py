@@ -1,6 +1,6 @@
 """What customers met, as seen from outside: each request that the load sent, and each promise that was checked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from faultreel.recording.schemas import MILLISECOND, SECOND
 from faultreel.recording.store import Run
-from faultreel.telemetry.thresholds import MOST_COHORTS
+from faultreel.telemetry.thresholds import MOST_COHORTS, MOST_MACHINE_DELAY_MS
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,18 @@ class Outcomes:
     wrong or lost."""
     cohorts: pd.DataFrame
     """For the same rows, a column for each way to tell customers apart."""
+
+    def on_the_machine_of(self, other: "Outcomes", baseline_seconds: float) -> "Outcomes":
+        """Less the time by which each operation was already slower than in the other run before the onset.
+
+        Experiments share the machine with more runs than the incident did, and that delay is no harm.
+        """
+
+        def usual(rows: pd.DataFrame) -> "pd.Series[float]":
+            return rows[rows["at"].between(-baseline_seconds, 0)].groupby("operation")["ms"].quantile(0.75)
+
+        delay = (usual(self.rows) - usual(other.rows)).clip(0, MOST_MACHINE_DELAY_MS)
+        return replace(self, rows=self.rows.assign(ms=self.rows["ms"] - self.rows["operation"].map(delay).fillna(0)))
 
 
 @lru_cache(maxsize=64)

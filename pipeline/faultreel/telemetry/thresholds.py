@@ -52,6 +52,7 @@ DOWN_SHARE = 0.9  # of all calls to an entity, where there is no healthy baselin
 
 # Harm to customers, and its causes.
 HARM_FLOOR_MS = 100.0  # a customer notices no less
+MOST_MACHINE_DELAY_MS = 150.0  # more than this is not put down to the runs beside an experiment
 HARM_RISE, HARM_SLOW_RISE = 0.01, 0.08  # in a cohort's share of bad outcomes, which must double as a finding's must
 HARM_P, FEWEST_HARMED = 2e-4, 6
 COHORT_P, MOST_COHORTS = 0.002, 24  # what has more values than that is an id

@@ -1,0 +1,86 @@
+"""Harms, causes and remedies, from the experiments of real recordings."""
+
+import pytest
+
+from faultreel.analysis.harms import Stretch, find_harms
+from faultreel.analysis.measurement import measure, measure_runs
+from faultreel.analysis.observations import Observations
+from faultreel.analysis.proof import Proof
+from faultreel.analysis.splits import find_splits
+from faultreel.recording.store import Recording
+from faultreel.telemetry.outcomes import outcomes_of
+from support.stored import RECORDINGS, shipped
+
+
+@pytest.fixture(scope="module")
+def slow_cards():
+    return Recording.open(RECORDINGS / "slow-cards")
+
+
+def proof_of(name):
+    return Proof(Recording.open(RECORDINGS / name))
+
+
+def verdicts(proof):
+    return {finding.names[0]: finding.verdict for finding in proof.findings}
+
+
+def test_a_cause_that_another_harm_hides_is_found_beside_the_three_that_hide_it(slow_cards):
+    proof = Proof(slow_cards)
+    causes = ["audit-handler", "audit-threshold", "canadian-template", "line-items"]
+    assert verdicts(proof) == dict.fromkeys(causes, "cause")
+    assert proof.causes[-1].contrast.harm.cohort == {"lines": "3"}
+    assert (proof.harms_left, proof.unexplained) == ([], [])
+    assert [(each.name, each.outcome) for each in proof.remedies] == [("reverting the faults", "healed")]
+
+
+def test_a_trigger_that_was_rolled_back_is_a_cause_and_the_retries_are_not():
+    proof = proof_of("price-loop-blaming-retries")
+    causes = dict.fromkeys(["drop-buckets", "count-callers", "page-budget"], "cause")
+    assert verdicts(proof) == causes | {"retry-lookups": "innocent"}
+    outcomes = {each.name: each.outcome for each in proof.remedies}
+    assert outcomes == dict.fromkeys(["longer-timeout", "restart", "second-replica"], "healed") | {
+        "no-retries": "no help"
+    }
+
+
+def test_a_wrong_price_is_harm_though_no_request_fails_and_outlasts_the_flag():
+    proof = proof_of("drifting-totals")
+    assert {(harm.operation, harm.kind) for harm in proof.harms} == {("priced", "wrong")}
+    assert proof.recording.incident.frame("requests")["ok"].all()
+    assert [each.outcome for each in proof.remedies] == ["no help", "healed"]
+    assert verdicts(proof)["line-pictures"] == "innocent"
+
+
+def test_harm_to_a_small_cohort_is_placed_in_it():
+    proof = proof_of("refused-postcodes")
+    (harm,) = proof.harms
+    assert (harm.kind, harm.cohort) == ("failed", {"country": "Canada"})
+    requests = outcomes_of(proof.recording.incident).rows.query("at >= 0 and ms >= 0")
+    assert proof.counts(harm, proof.recording.incident).total < 0.05 * len(requests)
+
+
+@pytest.mark.parametrize("name", ["slow-cards", "price-loop-blaming-retries", "drifting-totals", "refused-postcodes"])
+def test_one_healthy_stretch_shows_no_harm_against_another(name):
+    baselines = [Stretch(outcomes_of(run), -18, 0) for run in proof_of(name).recording.runs.values()]
+    assert [harm for each in baselines[1:] for harm in find_harms(each, baselines[0])] == []
+
+
+def test_a_stalled_gateway_is_not_taken_for_a_slow_partner(slow_cards):
+    assert list(measure(slow_cards).stalls) == ["egress-gateway"]
+    assert measure_runs(slow_cards.incident, None, []).candidates[0].entity == "egress-gateway"
+    blamed = {
+        each.source: each.added
+        for each in Observations(slow_cards.incident, slow_cards.control).select("request", "egress-gateway")
+    }
+    assert blamed["egress-gateway"] > blamed.get("partner-apis", 0)
+
+
+@pytest.mark.parametrize("name", ["astronomy-declined-charges", "astronomy-missing-product"])
+def test_failing_services_and_slow_rollouts_are_no_stalls(name):
+    assert measure(shipped(name)).stalls == {}
+
+
+def test_trouble_is_split_by_what_the_request_is_about(slow_cards):
+    found = {(split.entity, split.by, split.value) for split in find_splits(slow_cards.incident)}
+    assert ("email", "app.currency", "CAD") in found
