@@ -24,8 +24,8 @@ alerts:
 
 remedies:
   - {name: longer-timeout, undo: page-budget, heals: true}
-  - {name: restart, do: {kind: restart, service: price-cache}, heals: true}
-  - {name: second-replica, do: {kind: scale, service: price-cache, replicas: 2}, heals: true}
+  - {name: restart, do: {kind: restart, service: price-cache}}
+  - {name: second-replica, do: {kind: scale, service: price-cache, replicas: 2}}
   - {name: no-retries, undo: retry-lookups, heals: false}
 
 expect:

@@ -6,7 +6,7 @@ import pytest
 
 from faultreel.errors import BadInput
 from faultreel.history.plan import History
-from faultreel.spec.experiments import Experiment, trying
+from faultreel.spec.experiments import Experiment, leaving_out, trying
 from faultreel.spec.loading import load_spec
 from faultreel.spec.resolving import resolve
 from support.edits import CART, Workbench
@@ -28,7 +28,7 @@ BRANCH = "target: target.yaml\nbranch: {repository: work/shop, commits: main..to
 def bench(tmp_path):
     write_mini_shop(tmp_path)
     bench = Workbench(tmp_path)
-    bench.commit("Keep carts longer\n\nName: longer\nDeployed: -3d", "= 3600", "= 7200", patch="longer")
+    bench.commit("Keep carts longer\n\nName: longer\nDeploy: 3 days ago", "= 3600", "= 7200", patch="longer")
     bench.commit("Keep them for a day", "= 7200", "= 86400", patch="longest")
     bench.commit("Try once more\n\ndeployed: -5s", "retries=2", "retries=3", patch="retries")
     return bench
@@ -104,16 +104,34 @@ def test_a_remedy_reverts_a_commit_on_a_branch_of_its_own(bench):
         (TRAINS.replace("[longer]", "[longer, {any_of: [longer, retries]}]"), "'longer' is listed twice"),
         (TRAINS.replace("[longer]", "[{one_of: [longer]}]"), "unknown key"),
         (TRAINS.replace("-3d", "-3d, for: 1s"), "with no 'for', can date from before the run"),
+        (TRAINS.replace("at: -5s", "at: -5s, name: longer"), "several changes are called 'longer'"),
         (TRAINS.replace("-3d", "-10m"), "is outside the run"),
         (TRAINS.replace("at: -3d", "at: -2s"), "'Keep them for a day' does not apply after the commits before it"),
         (TRAINS.replace("expect: {causes: [longer]}", ""), "add 'expect.causes'"),
-        (BRANCH.replace("main..topic", "topic..main"), "must hold 1 to 500 commits"),
+        (BRANCH.replace("main..topic", "topic..main"), "must be a range of 1 to 500 commits"),
+        (BRANCH.replace("main..topic", "topic"), "such as main..topic"),
+        (BRANCH + "phases: {warmup: 1s, baseline: 3s}", "in the trailers of 'Try once more', -5s is outside"),
+        (TRAINS.replace(", retries.patch]", "]") + "unreleased: [retries.patch]", "'retries' is never deployed"),
         (BRANCH.replace("work/shop", "nowhere"), "give a repository and a range"),
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(bench, text, message):
     with pytest.raises(BadInput, match=message):
         load(bench, text)
+
+
+def test_noise_stays_in_the_control_though_it_has_the_faults_name(bench):
+    text = "target: target.yaml\nfaults: [{kind: pause, service: cart}]\nnoise: [{kind: pause, service: cart, at: -9s, for: 1s}]"
+    scenario = load(bench, text).scenario
+    assert [role for role, _ in Experiment("control", frozenset({"pause-cart"})).steps(scenario).values()] == ["noise"]
+
+
+@pytest.mark.parametrize("name", ["cart.lock", "a..b", "é" * 300])
+def test_any_name_makes_a_run_that_git_and_the_disk_accept(bench, name):
+    _, history = history_of(bench, TRAINS)
+    history.branch(experiment := leaving_out(frozenset({name}), 1))
+    history.bundle(bench.folder / experiment.name)
+    assert experiment.name in bench.git("bundle", "list-heads", bench.folder / experiment.name)
 
 
 def test_drawn_changes_are_as_old_as_the_scenarios_own():

@@ -1,5 +1,7 @@
 """Wrong hypotheses about the causes, held against real experiments."""
 
+from dataclasses import replace
+
 from faultreel.analysis.proof import Proof
 from faultreel.recording.store import Recording
 from faultreel.spec.expect import Expect
@@ -58,3 +60,19 @@ def test_a_remedy_is_held_to_its_hypothesis():
     hopeful = Remedy(name="no-retries", undo=["retry-lookups"], heals=True)
     result = gates.remedies_measured(Proof(LOOP), [hopeful])
     assert result.status == "failed" and "no-retries was expected to heal" in result.detail
+
+
+def test_changes_that_are_needed_together_are_no_any_of_group():
+    pair = ["count-callers", "page-budget"]
+    both_out = replace(LOOP.control, info=LOOP.control.info.model_copy(update={"without": pair}))
+    grouped = with_runs(replace(LOOP, manifest=LOOP.manifest.model_copy(update={"suspects": [pair]})), both=both_out)
+    result = needed(grouped, {"any_of": pair})
+    assert result.status == "failed" and "its group is all_of" in result.detail
+
+
+def test_a_commit_that_cannot_be_left_out_apart_from_a_cause_counts_neither_way():
+    run = LOOP.branches["without-count-callers"]
+    run = replace(run, info=run.info.model_copy(update={"dependents": ["page-budget"]}))
+    entangled = with_runs(LOOP, **{"without-count-callers": run})
+    assert [each.names for each in Proof(entangled).causes] == [["drop-buckets"], ["page-budget"]]
+    assert needed(entangled, "drop-buckets", "page-budget").status == "passed"

@@ -69,12 +69,12 @@ class Harm(Model):
         return np.asarray(chosen)
 
     def met(self, outcomes: Outcomes, or_worse: bool = True) -> Mask:
-        """A request that now fails has not stopped being slow, so by default it counts too."""
+        """A request that now fails has not stopped being slow or wrong, so by default it counts too."""
         outcome = outcomes.rows["outcome"]
-        if self.kind != "slow":
-            return np.asarray(outcome == self.kind)
-        slow = (outcomes.rows["ms"] > self.slow_ms) & (outcome == "kept")
-        return np.asarray(slow | ((outcome == "failed") & or_worse))
+        met = (
+            (outcomes.rows["ms"] > self.slow_ms) & (outcome == "kept") if self.kind == "slow" else outcome == self.kind
+        )
+        return np.asarray(met | ((outcome == "failed") & or_worse))
 
     def count(self, stretch: Stretch, or_worse: bool = True) -> Count:
         concerned = self.concerned(stretch.outcomes) & stretch.mask

@@ -4,7 +4,7 @@ It knows which changes were left out of which run, and nothing of what the autho
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -53,7 +53,8 @@ class Finding:
 
     names: list[str]
     """Several, where each is enough for the harm."""
-    verdict: Literal["cause", "borderline", "innocent", "untested"]
+    verdict: Literal["cause", "borderline", "inseparable", "not enough alone", "innocent", "untested"]
+    """It is inseparable where a commit that builds on it went out with it, and is a cause itself."""
     contrast: Contrast | None
     """The clearest."""
     ends: list[Harm]
@@ -137,7 +138,15 @@ class Proof:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return [self._judge(suspect) for suspect in self.recording.manifest.suspects]
+        found = [self._judge(suspect) for suspect in self.recording.manifest.suspects]
+        causes = {name for each in found if each.verdict == "cause" for name in each.names}
+
+        def is_inseparable(finding: Finding) -> bool:
+            runs = (finding.contrast.run, finding.contrast.other_run) if finding.contrast else (INCIDENT, INCIDENT)
+            before, after = (set(self.recording.runs[name].info.dependents) for name in runs)
+            return finding.verdict == "cause" and bool((after - before) & causes)
+
+        return [replace(each, verdict="inseparable") if is_inseparable(each) else each for each in found]
 
     @property
     def causes(self) -> list[Finding]:
@@ -166,11 +175,8 @@ class Proof:
         """Harms that the suspects alone don't bring about, so that some other change must be needed."""
         if ONLY_SUSPECTS not in self.recording.runs:
             return []
-        slow = {
-            harm.operation: harm for harm in self.harms_of(self.recording.runs[ONLY_SUSPECTS]) if harm.kind == "slow"
-        }
-        # Where the suspects make it slow, a change that only turns that into a failure is not the cause of it.
-        tested = (harm for harm in self.main_harms if harm.kind != "failed" or harm.operation not in slow)
+        # A few slow bystanders may come of nothing more than the load that the larger harm puts on the machine.
+        tested = (harm for harm in self.harms if harm in self.main_harms or harm.kind != "slow")
         contrasts = (self._contrast(harm, INCIDENT, ONLY_SUSPECTS, 0) for harm in tested)
         return [each for each in contrasts if each.is_gone]
 
@@ -193,7 +199,7 @@ class Proof:
             clearest = max(gone, key=lambda each: (each.run == INCIDENT, each.before.bad - each.after.bad))
             enough = [name for name in suspect if self._is_enough(name, suspect, clearest)]
             ends = [each.harm for each in gone if each.run == INCIDENT]
-            return Finding(enough or suspect, "cause", clearest, ends)
+            return Finding(enough or suspect, "cause" if enough else "not enough alone", clearest, ends)
         if frozenset(suspect) not in self.leaving_out:
             return Finding(suspect, "untested", None, [])
         direct = [each for each in contrasts if each.run == INCIDENT]
@@ -251,13 +257,29 @@ class Proof:
         ]
         # With fewer, none may turn up by chance.
         telling = [each for each in contrasts if (each.before.share - each.control.share) * each.after.total >= 3]
+        telling = [each for each in telling if not self._ends_by_itself(each.harm)]
         left = [each.left for each in telling]
         outcome: Outcome = "eased"
         if left and min(left) >= thresholds.HARM_STAYS:
             outcome = "no help"
-        elif max(left, default=0) <= thresholds.HARM_GONE:
+        elif max(left, default=0) <= thresholds.HARM_GONE and not self._has_other_harm(after):
             outcome = "healed" if telling and telling[0] is contrasts[0] else "unclear"
         return RemedyResult(name, run, outcome, contrasts)
+
+    def _ends_by_itself(self, harm: Harm) -> bool:
+        incident = self.recording.incident
+        end = harm.count(self.stretch(incident, 0.75 * _seconds(incident), _seconds(incident)))
+        return Contrast(
+            harm, INCIDENT, INCIDENT, self.counts(harm, incident), end, self.counts(harm, self._control)
+        ).is_gone
+
+    def _has_other_harm(self, after: Stretch) -> bool:
+        """As when failures have become long waits."""
+        harmed = {harm.operation for harm in self.main_harms}
+        return any(
+            each.operation in harmed
+            for each in find_harms(after, self.stretch(self._control, 0, _seconds(self._control)))
+        )
 
 
 @lru_cache(maxsize=8)

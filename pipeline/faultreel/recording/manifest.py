@@ -57,6 +57,7 @@ class RunInfo(BaseModel):
     """One run. The incident phase starts at the onset and ends before any revert."""
 
     without: list[str] = []  # the names of the changes that were left out
+    dependents: list[str] = []  # of the commits that could not stay in without those
     remedy: str = ""  # the name of the one that began the recovery phase
     phases: dict[str, Window] = {}
     actions: list[Action] = []

@@ -29,6 +29,8 @@ def audit(runtime: Runtime, receipts: Requests) -> list[str]:
                 rows.append(row | {"time_ns": receipt["time_ns"], "cohort": receipt["cohort"]})
     except MachineError as error:
         return [f"{AUDIT_FAILED} ({error})"]
+    except (LookupError, TypeError, AttributeError):
+        return [f"{AUDIT_FAILED} ({auditor} must answer with a list of outcomes, each with its receipt's number)"]
     runtime.installation.spool.add_rows("promises", rows)
     return []
 

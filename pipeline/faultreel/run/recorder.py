@@ -84,7 +84,8 @@ def new_live_run(
     installation = installation if experiment.is_shown else replace(installation, batch_seconds=6)
     runtime = runtime_class(options.runtime)(installation)
     title = scenario.name + ("" if experiment.name == INCIDENT else f" ({experiment.name})")
-    info = RunInfo(without=sorted(experiment.without), remedy=experiment.remedy_name(scenario))
+    dependents = [patch.name for patch in branch.dependents]
+    info = RunInfo(without=sorted(experiment.without), dependents=dependents, remedy=experiment.remedy_name(scenario))
     return LiveRun(scenario, experiment, branch, runtime, Progress(title, experiment.lengths(scenario)), info)
 
 

@@ -70,7 +70,7 @@ def _impossible_time(seconds: float, phases: dict[str, float]) -> str | None:
         return None
     return (
         f"{seconds:g}s is outside the run; use {earliest:g}s up to {end:g}s from the onset, or lengthen the phases. "
-        f"What is in place from the start has -{LONG_AGO_SECONDS // 60}m or earlier"
+        f"What is in place from the start has a minus sign, and is {LONG_AGO_SECONDS // 60}m or more before it"
     )
 
 
@@ -129,6 +129,10 @@ def _experiments(document: Document, scenario: Scenario) -> Iterator[Problem]:
     for place, name in named:
         if name not in known:
             yield document.problem(place, f"no change is called '{name}'; {suggestion(name, known)}")
+        elif name in (patch.name for patch in scenario.unreleased):
+            yield document.problem(place, f"'{name}' is never deployed; give it, or a later commit, a deploy")
+        elif scenario.tests_causes and place[0] == "expect" and _namesakes(scenario, name) > 1:
+            yield document.problem(place, f"several changes are called '{name}'; give each a name of its own")
     for index, remedy in enumerate(scenario.remedies):
         if remedy.name in (each.name for each in scenario.remedies[:index]):
             yield document.problem(("remedies", index, "name"), "another remedy has this name; choose another")
@@ -138,6 +142,12 @@ def _experiments(document: Document, scenario: Scenario) -> Iterator[Problem]:
     for key in ("remedies", "reported_by"):
         if getattr(scenario, key) and not (scenario.expect and scenario.expect.causes is not None):
             yield document.problem((key,), "it goes with a list of causes; add 'expect.causes'")
+
+
+def _namesakes(scenario: Scenario, name: str) -> int:
+    """Commits, and entities that are acted on. Each would be a cause of its own in an answer."""
+    actions = (action for _, action in scenario.timeline if not isinstance(action, Deploy))
+    return sum(patch.name == name for patch in scenario.patches) + len({a.service for a in actions if name in a.names})
 
 
 def _overlaps(document: Document, scenario: Scenario) -> Iterator[Problem]:

@@ -1,6 +1,7 @@
 """An experiment: the same scenario and seed, with some changes left out or some actions added."""
 
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -41,8 +42,11 @@ class Experiment:
     def steps(self, scenario: Scenario) -> dict[int, tuple[Role, BaseAction]]:
         """What is done, by its place in the scenario's timeline. The remedy's actions come after that."""
         steps: dict[int, tuple[Role, BaseAction]] = {}
+        faults = {name for fault in scenario.faults for name in fault.names}
         for number, (role, action) in enumerate(scenario.timeline):
-            if not action.names or not self.without.issuperset(action.names):
+            # Noise on the same service as a fault has the same name by default, and stays in.
+            is_namesake = role != "fault" and not isinstance(action, Deploy) and action.names[0] in faults
+            if is_namesake or not action.names or not self.without.issuperset(action.names):
                 steps[number] = role, action
             elif isinstance(action, Deploy):
                 steps[number] = "change", action
@@ -62,12 +66,19 @@ class Experiment:
 
 def leaving_out(names: frozenset[str], seconds: float) -> Experiment:
     """It ends once the harm has had time to show."""
-    name = re.sub(r"[^\w.-]+", "-", "-and-".join(sorted(names)))
-    return Experiment(f"without-{name}", names, phases={"incident": seconds, "recovery": 1})
+    name = _run_name("without-" + "-and-".join(sorted(names)))
+    return Experiment(name, names, phases={"incident": seconds, "recovery": 1})
 
 
 def trying(remedy: Remedy, after: float, seconds: float) -> Experiment:
-    return Experiment(f"remedy-{remedy.name}", remedy=remedy, phases={"incident": after, "recovery": seconds})
+    phases = {"incident": after, "recovery": seconds}
+    return Experiment(_run_name(f"remedy-{remedy.name}"), remedy=remedy, phases=phases)
+
+
+def _run_name(wish: str) -> str:
+    """It names a folder and a git branch too."""
+    plain = re.sub(r"[^a-z0-9_-]+", "-", wish)[:100]
+    return plain if plain == wish else f"{plain}-{zlib.crc32(wish.encode()):08x}"
 
 
 def episode_branches(scenario: Scenario) -> list[Experiment]:

@@ -80,15 +80,15 @@ def lower(value: Any) -> Any:
 
 
 def change_name(value: Any) -> Any:
-    """A change's name, also from its file's name or from the way that an answer spells it."""
-    return re.sub(r"^(flag|condition):|\.patch$", "", lower(value)) if isinstance(value, str) else value
+    """A change's name, also from its file's name or as flag:NAME."""
+    return re.sub(r"^flag:|\.patch$", "", lower(value)) if isinstance(value, str) else value
 
 
 def parse_duration(value: Any) -> Any:
-    """Seconds from `30`, `30s`, `2m`, `1m30s` or `250ms`."""
+    """Seconds from `30`, `30s`, `2m`, `1m30s`, `250ms` or `3 days ago`."""
     if not isinstance(value, str | bool):
         return value
-    text = str(value).strip().lower()
+    text = re.sub(r"^(.*) ago$", r"-\1", str(value).strip().lower())
     parts = text.removeprefix("+").removeprefix("-")
     if len(parts) > 40 or not re.fullmatch(f"(?:{_TIME_PART})+", parts):
         raise ValueError(f"'{value}' is not a duration; write it like 30s, 2m or 250ms")

@@ -9,7 +9,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from faultreel.errors import BadInput
 from faultreel.paths import BUNDLED
-from faultreel.spec.actions import Deploy
 from faultreel.spec.branch import read_branch
 from faultreel.spec.checks import ValueChecks, patch_problems, problems_of_the_whole
 from faultreel.spec.fields import plain_key, suggestion
@@ -77,8 +76,8 @@ def load_spec(
     # Kind's phases are the longest, so they refuse no time that some runtime allows.
     checks = ValueChecks(target, _phases(given.get("phases"), runtime or "kind", profile), apply_patches, named)
     scenario = document.validate(Scenario, context | checks.by_name())
-    spec = Spec(_with_branch(document, scenario, replace(checks, apply_patches=False)), target)
-    lengths = spec.scenario.phases.over(default_phases(runtime or runtimes_for(spec.needs)[0], profile))
+    lengths = scenario.phases.over(default_phases(runtime or runtimes_for(Spec(scenario, target).needs)[0], profile))
+    spec = Spec(_with_branch(document, scenario, replace(checks, phases=lengths, apply_patches=False)), target)
     problems = list(problems_of_the_whole(document, spec.scenario, target, lengths))
     problems += patch_problems(document, spec.scenario, target) if apply_patches else ()
     if problems:
@@ -90,13 +89,7 @@ def _with_branch(document: Document, scenario: Scenario, checks: ValueChecks) ->
     if not scenario.branch:
         return scenario
     try:
-        fields, unreleased = read_branch(scenario.branch, checks.target, document.path.parent)
-        deploys = [Deploy.model_validate(each, context=checks.by_name()) for each in fields]
-        if [each.at for each in deploys] != sorted(each.at for each in deploys):
-            raise BadInput("a commit is deployed before its parent; put the 'Deployed:' trailers in order")
-    except ValidationError as error:
-        complaint = f"in a commit's trailers, {error.errors()[0]['msg'].removeprefix('Value error, ')}"
-        raise document.refusal([document.problem(("branch",), complaint)]) from None
+        deploys, unreleased = read_branch(scenario.branch, checks.target, document.path.parent, checks.by_name())
     except BadInput as error:
         raise document.refusal([document.problem(("branch",), str(error))]) from None
     changes = {"changes": [*scenario.changes, *deploys], "unreleased": [*unreleased, *scenario.unreleased]}

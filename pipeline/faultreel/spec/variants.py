@@ -30,7 +30,9 @@ def vary(spec: Spec, seed: int) -> Spec:
         for each in scenario.noise
     ]
     load = scenario.load.model_copy(update={"rate": rate})
-    return replace(spec, scenario=scenario.model_copy(update={"load": load, "faults": faults, "noise": noise}))
+    changes = [_reworded(each, wording) for each in scenario.changes] if scenario.tests_causes else scenario.changes
+    varied = {"load": load, "faults": faults, "changes": changes, "noise": noise}
+    return replace(spec, scenario=scenario.model_copy(update=varied))
 
 
 def _scaled(action: BaseAction, factor: float) -> BaseAction:

@@ -55,16 +55,19 @@ def causes_needed(proof: Proof, expect: Expect) -> GateResult:
         return GateResult("undetermined", "with no harm, nothing was left out")
     by_name = {name: finding for finding in proof.findings for name in finding.names}
     expected = [name for suspect in expect.suspects for name in suspect]
-    problems = [_not_needed(name, by_name.get(name)) for name in expected if not _is_cause(by_name.get(name))]
+    upheld = {name for name, finding in by_name.items() if finding.verdict in ("cause", "inseparable")}
+    problems = [_not_needed(name, by_name.get(name)) for name in expected if name not in upheld]
     problems += [
         f"{name} is a cause too ({by_name[name].contrast})"
         for name in by_name.keys() - set(expected)
-        if _is_cause(by_name[name])
+        if by_name[name].verdict == "cause"
     ]
     for group in (each.all_of for each in expect.causes or () if len(each.all_of) > 1 and not problems):
         if not _share_a_harm([by_name[name] for name in group]):
             problems.append(f"{' and '.join(group)} are needed for different harms, and so are no all_of group")
     found = "; ".join(f"without {' and '.join(each.names)}, {_outcome(each)}" for each in proof.causes)
+    for each in (each for each in proof.findings if each.verdict == "inseparable"):
+        found += f"; {each.names[0]} can't be left out apart from a cause that builds on it, and counts neither way"
     return pass_unless(sorted(problems), "Correct expect.causes, and test it on new seeds.", found or "no cause")
 
 
@@ -93,13 +96,11 @@ def remedies_measured(proof: Proof, remedies: list[Remedy]) -> GateResult:
     return pass_unless(problems, "Correct its `heals`, or leave that out.", outcomes)
 
 
-def _is_cause(finding: Finding | None) -> bool:
-    return finding is not None and finding.verdict == "cause"
-
-
 def _not_needed(name: str, finding: Finding | None) -> str:
     if finding is None:
         return f"{name} does no harm without the rest of its any_of group"
+    if finding.verdict == "not enough alone":
+        return f"{name} does no harm alone, so its group is all_of and not any_of"
     if finding.verdict == "untested":
         return f"there is no run without {name}"
     how = "only makes it worse" if finding.verdict == "borderline" else "is not needed"

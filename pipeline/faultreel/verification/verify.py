@@ -78,7 +78,7 @@ def _experiment_gates(recording: Recording) -> dict[str, GateResult]:
     if without := recording.incident.info.without:
         by_hand = f"{' and '.join(without)} was left out by hand, so this is not the scenario, and makes no task"
         return {"experiments_ran": GateResult("undetermined", by_hand)}
-    if not recording.manifest.suspects:
+    if not (recording.manifest.suspects and recording.manifest.complete):
         return {}
     if (proof := prove(recording)) is None:
         return {

@@ -98,4 +98,5 @@ def _ranked(signs: list[Sign], places: set[str], silent: bool) -> Iterator[tuple
     """The plainest first, and the nearest to the cause. A wrong or lost result may leave nothing slow or failed."""
     for sign in signs:
         if silent or sign.shows_trouble:
-            yield (sign.shows_trouble != silent, sign.service in places, not sign.attribute), sign
+            is_near = sign.service in places or not places.isdisjoint(sign.name.split())
+            yield (sign.shows_trouble != silent, is_near, not sign.attribute), sign

@@ -40,6 +40,8 @@ class CausesTask(TaskKind):
     @staticmethod
     def why_unsuited(recording: Recording, label: Label) -> str | None:
         manifest = recording.manifest
+        if not manifest.complete:
+            return "it was cut short. Record it again"
         if not (manifest.suspects or recording.is_fault_free) or prove(recording) is None:
             return "its causes were not tested. List them under expect.causes in the scenario, and record it again"
         if (manifest.thinned or 1) < 1:
@@ -83,7 +85,9 @@ class CausesTask(TaskKind):
         proof = self._proof
         groups = [self._spelled(cause.names) for cause in proof.causes]
         causes = list(dict.fromkeys(each for group in groups for each in group))
-        unsure = [name for each in proof.findings if each.verdict == "borderline" for name in each.names]
+        unsure = [
+            name for each in proof.findings if each.verdict in ("borderline", "inseparable") for name in each.names
+        ]
         borderline = self._spelled([*unsure, *self.recording.manifest.background])
         return {
             "scenario": name,
