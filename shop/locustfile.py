@@ -48,7 +48,7 @@ turns = itertools.cycle(REGULARS)  # so that no regular makes two visits at once
 carts: dict[str, set[str]] = defaultdict(set)
 
 
-@events.request.add_listener  # type: ignore[no-untyped-call, untyped-decorator]
+@events.request.add_listener  # type: ignore[untyped-decorator]
 def describe(name: str, response: Any, context: dict[str, Any], exception: object, **_: object) -> None:
     """Say whose request it was, so that harm can be told by cohort, and keep each order's receipt for the auditor."""
     with contextlib.suppress(AttributeError, LookupError, TypeError, ValueError):  # a scenario's own task may differ

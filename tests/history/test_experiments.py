@@ -121,7 +121,8 @@ def test_a_mistake_is_named_before_anything_runs(bench, text, message):
 
 
 def test_noise_stays_in_the_control_though_it_has_the_faults_name(bench):
-    text = "target: target.yaml\nfaults: [{kind: pause, service: cart}]\nnoise: [{kind: pause, service: cart, at: -9s, for: 1s}]"
+    text = "target: target.yaml\nfaults: [{kind: pause, service: cart}]\n"
+    text += "noise: [{kind: pause, service: cart, at: -9s, for: 1s}]"
     scenario = load(bench, text).scenario
     assert [role for role, _ in Experiment("control", frozenset({"pause-cart"})).steps(scenario).values()] == ["noise"]
 

@@ -1,4 +1,4 @@
-"""Copies of the real recordings under tests/fixtures/recordings, which a test may alter."""
+"""Copies of the real recordings under tests/fixtures, which a test may alter."""
 
 import shutil
 from collections.abc import Callable
@@ -12,10 +12,13 @@ from faultreel.recording.store import Recording, Run, write_manifest
 from faultreel.recording.writing import write_table
 
 RECORDINGS = Path(__file__).parents[1] / "fixtures/recordings"
+# Their causes were tested. slow-cards has its whole incident, and the others only their requests and promises.
+EXPERIMENTS = RECORDINGS.with_name("experiments")
 
 
 def stored(name: str, tmp_path: Path) -> Recording:
-    return Recording.open(shutil.copytree(RECORDINGS / name, tmp_path / name))
+    (source,) = RECORDINGS.parent.glob(f"*/{name}")
+    return Recording.open(shutil.copytree(source, tmp_path / name))
 
 
 def shipped(scenario: str) -> Recording:

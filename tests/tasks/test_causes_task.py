@@ -14,9 +14,9 @@ from faultreel.paths import BUNDLED
 from faultreel.tasks.causes import sql
 from faultreel.tasks.causes.evidence import count_rows
 from faultreel.tasks.causes.signs import count_signs
-from support.stored import RECORDINGS, shipped, stored
+from support.stored import EXPERIMENTS, shipped, stored
 
-SLOW_CARDS = RECORDINGS / "slow-cards"
+SLOW_CARDS = EXPERIMENTS / "slow-cards"
 
 
 @pytest.fixture(scope="module")

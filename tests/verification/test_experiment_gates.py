@@ -8,10 +8,10 @@ from faultreel.spec.expect import Expect
 from faultreel.spec.remedies import Remedy
 from faultreel.verification import experiment_gates as gates
 from faultreel.verification.agreement import expectation
-from support.stored import RECORDINGS
+from support.stored import EXPERIMENTS
 
-LOOP = Recording.open(RECORDINGS / "price-loop-blaming-retries")
-CARDS = Recording.open(RECORDINGS / "slow-cards")
+LOOP = Recording.open(EXPERIMENTS / "price-loop-blaming-retries")
+CARDS = Recording.open(EXPERIMENTS / "slow-cards")
 
 
 def needed(recording, *causes):

@@ -63,3 +63,14 @@ def test_an_old_commit_an_old_flag_and_either_of_two_new_ones(tmp_path):
     assert set(recording.incident.frame("changes")["key"]) - set(again.incident.frame("changes")["key"]) == {
         "strict-ids"
     }
+
+
+def test_a_run_with_no_fault_makes_a_task_whose_answer_is_empty(tmp_path):
+    write_mini_shop(tmp_path)
+    (scenario := tmp_path / "quiet.yaml").write_text(
+        "target: target.yaml\nphases: {warmup: 2, baseline: 3, incident: 4, recovery: 1}"
+    )
+    run("record", scenario, "--out", tmp_path / "recorded")
+    (name,) = run("export", tmp_path / "recorded", "--task", "causes", "--out", tmp_path / "dataset")["tasks"]
+    truth = json.loads((tmp_path / "dataset" / name / "tests/ground_truth.json").read_text())
+    assert (truth["causes"], truth["reported_by"]) == ([], "nothing")

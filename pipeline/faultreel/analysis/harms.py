@@ -59,6 +59,11 @@ class Harm(Model):
         how = f"over {self.slow_ms:,.0f} ms" if self.kind == "slow" else self.kind
         return f"{self.operation or 'any request'}{who}: {how}"
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether the customer was told that all went well."""
+        return self.kind in ("wrong", "lost")
+
     def concerned(self, outcomes: Outcomes) -> Mask:
         rows = outcomes.rows
         chosen = (rows["operation"] == self.operation) if self.operation else rows["ms"].notna()

@@ -57,7 +57,7 @@ def _experiments_json(proof: Proof | None) -> dict[str, Any]:
         "suspects": [
             {"names": each.names, "changes": proof.spelled(each.names), "verdict": each.verdict}
             | {"summary": str(each.contrast or "")}
-            for each in proof.findings
+            for each in proof.suspects
         ],
         "remedies": [{"name": each.name, "outcome": each.outcome} for each in proof.remedies],
     }
@@ -65,7 +65,7 @@ def _experiments_json(proof: Proof | None) -> dict[str, Any]:
 
 def _describe_proof(proof: Proof) -> Iterator[str]:
     yield from (f"Harm: {proof.describe(harm)}" for harm in proof.harms)
-    for each in proof.findings:
+    for each in proof.suspects:
         yield f"{each.verdict.capitalize()}: {' or '.join(each.names)} ({', '.join(proof.spelled(each.names))})"
         yield from [f"      {each.contrast}"] * bool(each.contrast)
     yield from (f"Remedy: {each.name}: {each.outcome}" for each in proof.remedies)

@@ -46,7 +46,7 @@ def find_splits(run: Run) -> list[Split]:
         "spans", ["start_ns", "end_ns", "service", "name", "instance", "version", "error"], categorical=True
     )
     period = period_of([run], 0, spans["start_ns"].to_numpy())
-    operation = spans.groupby(["service", "name"], observed=True).ngroup().to_numpy(np.int64)
+    operation = np.asarray(spans.groupby(["service", "name"], observed=True).ngroup(), np.int64)
     took, failed = (spans["end_ns"] - spans["start_ns"]).to_numpy() / MILLISECOND, spans["error"].to_numpy()
     limit = usual(took, period, ~failed, operation).slow_limits(thresholds.HARM_FLOOR_MS)[1]
     found = []
@@ -64,7 +64,7 @@ def find_splits(run: Run) -> list[Split]:
 def _features(run: Run, spans: pd.DataFrame, rows: Ints) -> pd.DataFrame:
     attributes = pd.DataFrame(map(dict, run.take("spans", rows, ["attributes"])["attributes"].to_pylist()), rows)
     attributes = attributes.loc[:, ~attributes.columns.astype(str).str.contains(_OUTCOMES)]
-    features = spans.loc[rows, ["version", "instance"]].astype(str).join(attributes, rsuffix=" attribute")
+    features = attributes.assign(**{name: spans.loc[rows, name].astype(str) for name in ("version", "instance")})
     return features.loc[:, features.nunique() <= thresholds.MOST_COHORTS]
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 SECOND = 1_000_000_000
 MILLISECOND = 1e6
+NEVER = 2**63 - 1  # the latest time that a table can hold
 ROOT = -1  # parent_row of a span that has no parent; link_row of one whose link leads nowhere
 MISSING = -2  # parent_row of a span whose parent is not in the run
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from faultreel.analysis.harms import Count, Harm, Stretch
+from faultreel.analysis.contrasts import Contrast
+from faultreel.analysis.harms import Harm, Stretch
 from faultreel.analysis.proof import Proof
 from faultreel.recording.store import Run
 from faultreel.report.drawing.charts import Line, Mark, draw_chart
@@ -22,9 +23,8 @@ _TONES = {"cause": "bad", "borderline": "warn", "healed": "good", "eased": "warn
 class HarmChart:
     name: str
     svg: Markup
-    met: Count
-    in_incident: Count
-    """Over the same seconds."""
+    contrast: Contrast
+    """With the incident over the same seconds; for a remedy, with the time before it."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class ExperimentRow:
     title: str
     result: str
     charts: list[HarmChart]
+    is_remedy: bool
 
     @property
     def tone(self) -> str:
@@ -43,49 +44,39 @@ def read_experiments(story: Story) -> list[ExperimentRow]:
     """The incident, its control, the runs that leave something out, and then the remedies."""
     if not (proof := story.proof) or not proof.harms:
         return []
-    runs = sorted(
-        story.recording.runs.items(), key=lambda each: (each[0].startswith("remedy-"), each[0] == ONLY_SUSPECTS)
-    )
+    runs = story.recording.runs
+    remedies = [each.run for each in proof.remedies if each.run != INCIDENT]
+    shown = [*proof.leaving_out.values(), *{ONLY_SUSPECTS} & runs.keys()]
     return [
-        ExperimentRow(name, _title(name, run), _result(proof, name), list(_charts(story, proof, run)))
-        for name, run in runs
-        if name == INCIDENT or run.info.without or run.info.remedy
+        ExperimentRow(
+            run, _title(run, runs[run]), _result(proof, run), list(_charts(story, proof, run)), run in remedies
+        )
+        for run in [*sorted(shown, key=lambda run: (run == ONLY_SUSPECTS, list(runs).index(run))), *remedies]
     ]
 
 
 def _title(name: str, run: Run) -> str:
     fixed = {INCIDENT: "The incident", CONTROL: "Without any suspect", ONLY_SUSPECTS: "Without the other changes"}
-    return fixed.get(name) or (
-        f"Remedy: {run.info.remedy}" if run.info.remedy else f"Without {' and '.join(run.info.without)}"
-    )
+    own = f"Remedy: {run.info.remedy}" if run.info.remedy else f"Without {' and '.join(run.info.without)}"
+    return fixed.get(name, own)
 
 
-def _result(proof: Proof, name: str) -> str:
-    results = {each.contrast.other_run: each.verdict for each in proof.findings if each.contrast}
-    return {**results, **{each.run: each.outcome for each in proof.remedies}, INCIDENT: ""}.get(name, "")
+def _result(proof: Proof, run: str) -> str:
+    results: dict[str, str] = {each.contrast.other_run: each.verdict for each in proof.suspects if each.contrast}
+    return "" if run == INCIDENT else (results | {each.run: each.outcome for each in proof.remedies}).get(run, "")
 
 
-def _charts(story: Story, proof: Proof, run: Run) -> Iterator[HarmChart]:
-    incident, phases = story.recording.incident, run.info.phases
-    seconds = phases["incident"].seconds
-    longest = max(
-        each.info.phases["incident"].seconds + each.info.phases["recovery"].seconds
-        for each in story.recording.runs.values()
-    )
-    span = story.span[0], longest
+def _charts(story: Story, proof: Proof, run: str) -> Iterator[HarmChart]:
+    span = story.span[0], max(proof.seconds(each) + proof.seconds(each, "recovery") for each in story.recording.runs)
+    remedy = next((each for each in proof.remedies if each.run == run), None)
     marks = [Mark(0, "onset", "The onset")]
-    marks += [Mark(seconds, "revert", "The remedy begins", "remedy")] * bool(run.info.remedy)
+    marks += [Mark(proof.seconds(run), "revert", "The remedy begins", "remedy")] if remedy else []
+    styles = {INCIDENT: "control"} | {run: "main"}
     for harm in proof.harms[:MOST_HARMS]:
-        lines = [Line(_shares(harm, proof.stretch(run, *span)))] + [
-            Line(_shares(harm, proof.stretch(incident, *span)), "control")
-        ] * (run is not incident)
-        met, in_incident = (harm.count(proof.stretch(each, 0, seconds)) for each in (run, incident))
-        for remedy in (each for each in proof.remedies if run.info.remedy == each.name and run is not incident):
-            in_incident, met = next(
-                ((each.before, each.after) for each in remedy.contrasts if each.harm == harm), (met, met)
-            )
-        name = story.shown(str(harm))
-        yield HarmChart(name, draw_chart(lines, span, "%", f"{name}: {met}", marks, top=100), met, in_incident)
+        lines = [Line(_shares(harm, proof.stretch(each, *span)), style) for each, style in styles.items()]
+        tried = (each for each in remedy.contrasts if each.harm == harm) if remedy and run != INCIDENT else iter(())
+        contrast, name = next(tried, proof.contrast(harm, INCIDENT, run)), story.shown(str(harm))
+        yield HarmChart(name, draw_chart(lines, span, "%", f"{name}: {contrast.after}", marks, top=100), contrast)
 
 
 def _shares(harm: Harm, stretch: Stretch) -> list[tuple[float, float | None]]:

@@ -109,7 +109,7 @@ def _draw_deploys(
 
 
 def _draw_earlier_deploys(patches: list[Patch], oldest: float, chance: random.Random) -> Iterator[Deploy]:
-    """Where some of the scenario's own changes went out long ago, so did innocent ones, or age would tell them apart."""
+    """Where the scenario's own changes went out long ago, so did innocent ones, or age would tell them apart."""
     for patch in patches:
         if patch.service:
             yield Deploy(service=patch.service, patches=[patch], at=chance.uniform(1.3 * oldest, -LONG_AGO_SECONDS))

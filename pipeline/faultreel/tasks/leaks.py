@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from faultreel.recording.schemas import NEVER
 from faultreel.recording.store import Recording
 from faultreel.redaction.host import HOME_FOLDER
 from faultreel.redaction.rules import INJECTION, any_of, rules_for, whole_words
-from faultreel.tasks.window import NEVER, first_revert, stamp
+from faultreel.tasks.window import first_revert, stamp
 
 _INJECTOR = any_of(["faultreel", INJECTION.pattern])
 # Ordinary words in a team's own telemetry, but in a recorded run they come from the scenario.

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from faultreel.errors import BadInput
-from faultreel.recording.schemas import SECOND
+from faultreel.recording.schemas import NEVER, SECOND
 from faultreel.recording.store import Recording
-
-NEVER = 2**63 - 1
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from faultreel.recording.schemas import NEVER
 from faultreel.recording.store import Recording, Run
 from faultreel.telemetry.series import traffic_series
 
 HOLDS_DATA = ("store", "queue")
 Pair = tuple[str, str]
-FOR_EVER = 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Entity:
     versions: int  # how many it has run
 
 
-def read_topology(recording: Recording, start_ns: int = 0, end_ns: int = FOR_EVER) -> dict[str, Entity]:
+def read_topology(recording: Recording, start_ns: int = 0, end_ns: int = NEVER) -> dict[str, Entity]:
     """Over a stretch of the incident run. Calls are counted from every span."""
     run = recording.incident
     names, traffic = sorted(entity_names(run)), traffic_series(run).rows

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from faultreel.analysis.proof import Finding, Proof
+from faultreel.analysis.proof import Proof, SuspectResult
 from faultreel.recording.store import Recording
 from faultreel.run.audit import AUDIT_FAILED
 from faultreel.spec.expect import Expect
-from faultreel.spec.experiments import ONLY_SUSPECTS
+from faultreel.spec.experiments import CONTROL, ONLY_SUSPECTS
 from faultreel.spec.remedies import Remedy
 from faultreel.verification.verdict import GateResult, pass_unless
 
@@ -39,13 +39,11 @@ def harm_shown(proof: Proof) -> GateResult:
 
 def no_harm_left(proof: Proof) -> GateResult:
     """Noise is in every run, and may trouble customers in ways of its own."""
-    control = proof.recording.control
-    assert control
     operations = {harm.operation for harm in proof.harms}
     left = [
         each for each in proof.harms_left if each.operation in operations or not proof.recording.manifest.background
     ]
-    problems = [f"with all suspects out, there is still {harm} ({proof.counts(harm, control)})" for harm in left[:3]]
+    problems = [f"with all suspects out, there is still {harm} ({proof.count(harm, CONTROL)})" for harm in left[:3]]
     advice = "Add the change that does this to expect.causes; `faultreel record --without NAME` tries one."
     return pass_unless(problems, advice, "with all suspects out, customers come to no harm")
 
@@ -53,9 +51,9 @@ def no_harm_left(proof: Proof) -> GateResult:
 def causes_needed(proof: Proof, expect: Expect) -> GateResult:
     if not proof.harms:
         return GateResult("undetermined", "with no harm, nothing was left out")
-    by_name = {name: finding for finding in proof.findings for name in finding.names}
+    by_name = {name: result for result in proof.suspects for name in result.names}
     expected = [name for suspect in expect.suspects for name in suspect]
-    upheld = {name for name, finding in by_name.items() if finding.verdict in ("cause", "inseparable")}
+    upheld = {name for name, result in by_name.items() if result.verdict in ("cause", "inseparable")}
     problems = [_not_needed(name, by_name.get(name)) for name in expected if name not in upheld]
     problems += [
         f"{name} is a cause too ({by_name[name].contrast})"
@@ -66,7 +64,7 @@ def causes_needed(proof: Proof, expect: Expect) -> GateResult:
         if not _share_a_harm([by_name[name] for name in group]):
             problems.append(f"{' and '.join(group)} are needed for different harms, and so are no all_of group")
     found = "; ".join(f"without {' and '.join(each.names)}, {_outcome(each)}" for each in proof.causes)
-    for each in (each for each in proof.findings if each.verdict == "inseparable"):
+    for each in (each for each in proof.suspects if each.verdict == "inseparable"):
         found += f"; {each.names[0]} can't be left out apart from a cause that builds on it, and counts neither way"
     return pass_unless(sorted(problems), "Correct expect.causes, and test it on new seeds.", found or "no cause")
 
@@ -96,23 +94,23 @@ def remedies_measured(proof: Proof, remedies: list[Remedy]) -> GateResult:
     return pass_unless(problems, "Correct its `heals`, or leave that out.", outcomes)
 
 
-def _not_needed(name: str, finding: Finding | None) -> str:
-    if finding is None:
+def _not_needed(name: str, result: SuspectResult | None) -> str:
+    if result is None:
         return f"{name} does no harm without the rest of its any_of group"
-    if finding.verdict == "not enough alone":
+    if result.verdict == "not enough alone":
         return f"{name} does no harm alone, so its group is all_of and not any_of"
-    if finding.verdict == "untested":
+    if result.verdict == "untested":
         return f"there is no run without {name}"
-    how = "only makes it worse" if finding.verdict == "borderline" else "is not needed"
-    return f"{name} {how}" + (f" ({finding.contrast})" if finding.contrast else "")
+    how = "only makes it worse" if result.verdict == "borderline" else "is not needed"
+    return f"{name} {how}" + (f" ({result.contrast})" if result.contrast else "")
 
 
-def _share_a_harm(findings: list[Finding]) -> bool:
+def _share_a_harm(results: list[SuspectResult]) -> bool:
     """By operation, since runs of different lengths may place a harm in different cohorts."""
-    ended = [{harm.operation for harm in (*each.ends, each.contrast.harm)} for each in findings if each.contrast]
+    ended = [{harm.operation for harm in (*each.ends, each.contrast.harm)} for each in results if each.contrast]
     return bool(set.intersection(*ended))
 
 
-def _outcome(finding: Finding) -> str:
-    assert finding.contrast
-    return f"{finding.contrast.harm} falls from {finding.contrast.before} to {finding.contrast.after}"
+def _outcome(result: SuspectResult) -> str:
+    assert result.contrast
+    return f"{result.contrast.harm} falls from {result.contrast.before} to {result.contrast.after}"

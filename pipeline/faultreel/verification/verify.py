@@ -104,7 +104,7 @@ def _notes(recording: Recording, label: Label) -> list[str]:
     manifest = recording.manifest
     gaps = [f"In the {name} run, {gap}." for name, run in recording.runs.items() for gap in run.info.gaps]
     notes = [*manifest.notes, *gaps]
-    if manifest.thinned:
+    if (manifest.thinned or 1) < 1:
         if recording.can_be_measured:
             basis = "Its aggregates and its outline still count every span."
         elif (recording.folder / MEASUREMENT).is_file():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from faultreel.analysis.proof import Finding, Proof, prove
+from faultreel.analysis.proof import Proof, SuspectResult, prove
 from faultreel.history.plan import History
 from faultreel.recording.store import Recording
 from faultreel.spec.experiments import (
@@ -35,7 +35,7 @@ def _for_the_proof(scenario: Scenario, history: History, proof: Proof) -> Iterat
     seconds = _length(scenario, proof, everyone)
     # Each suspect is left out, and each member of an any-of group is left in alone.
     wanted = [*suspects, *(group - {name} for group in suspects for name in sorted(group))]
-    unproven = [each for each in proof.findings if each.verdict in ("borderline", "innocent")]
+    unproven = [each for each in proof.suspects if each.verdict in ("borderline", "innocent")]
     wanted += _unmasking(scenario, proof, unproven)
     yield from (leaving_out(names, seconds) for names in wanted if names not in proof.leaving_out)
 
@@ -47,17 +47,17 @@ def _for_the_proof(scenario: Scenario, history: History, proof: Proof) -> Iterat
         last = max((action.at for action in remedy.do), default=0)
         yield trying(remedy, seconds, last + watching)
     # These may prove needless, so they only fill a round that has room.
-    untested = [each for each in proof.findings if each.verdict == "untested"]
+    untested = [each for each in proof.suspects if each.verdict == "untested"]
     yield from (leaving_out(names, seconds) for names in _unmasking(scenario, proof, untested))
 
 
-def _unmasking(scenario: Scenario, proof: Proof, findings: list[Finding]) -> Iterator[frozenset[str]]:
+def _unmasking(scenario: Scenario, proof: Proof, results: list[SuspectResult]) -> Iterator[frozenset[str]]:
     """Another harm may hide a suspect's own. So it is also left out of a run that lacks others, and still has harm."""
     remaining = {lacking: proof.lasting_harm(name) for lacking, name in proof.leaving_out.items() if lacking}
     groups = [set(group.all_of) for group in (scenario.expect.causes or () if scenario.expect else ())]
     expected = {name for suspect in (scenario.expect.suspects if scenario.expect else ()) for name in suspect}
-    for finding in (each for each in findings if proof.has_several_harms or each.names[0] in expected):
-        suspect = frozenset(finding.names)
+    for result in (each for each in results if proof.has_several_harms or each.names[0] in expected):
+        suspect = frozenset(result.names)
         allies = suspect.union(*(group for group in groups if group & suspect))
         harmed = [lacking for lacking, bad in remaining.items() if bad and lacking.isdisjoint(allies)]
         untried = [lacking for lacking in harmed if lacking | suspect not in remaining]
@@ -73,4 +73,4 @@ def _length(scenario: Scenario, proof: Proof, suspects: frozenset[str]) -> float
 
 
 def _wait_for_promises(proof: Proof) -> float:
-    return _PROMISES_SECONDS if any(harm.kind in ("wrong", "lost") for harm in proof.harms) else 0
+    return _PROMISES_SECONDS if any(harm.is_silent for harm in proof.harms) else 0

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from faultreel.analysis.findings import fisher
-from faultreel.analysis.proof import Finding, Proof
+from faultreel.analysis.proof import Proof, SuspectResult
 from faultreel.errors import Refused
 from faultreel.redaction.scrubbed import ScrubbedRecording, ScrubbedRun
 from faultreel.spec.experiments import INCIDENT, ONLY_SUSPECTS
@@ -54,7 +54,7 @@ class EvidenceSearch:
         self._signs = cache(lambda run, seconds: count_signs(sql.connect("spans logs", self._lines(run, seconds))))
         self._rows = cache(lambda query, run, seconds: count_rows(query, self._lines(run, seconds)))
 
-    def query_for(self, cause: Finding, places: set[str], given: str | None) -> str:
+    def query_for(self, cause: SuspectResult, places: set[str], given: str | None) -> str:
         """The author's, if it holds, or else one that is derived. `places` are the entities that the cause is in."""
         assert cause.contrast
         without = self.proof.leaving_out.get(frozenset(cause.names), cause.contrast.other_run)
@@ -69,7 +69,7 @@ class EvidenceSearch:
             return given
         signs = [self._signs(run, seconds) for run in runs]
         telling = [sign for sign in signs[0] if _tells(*(each[sign] for each in signs))]
-        silent = cause.contrast.harm.kind in ("wrong", "lost")
+        silent = cause.contrast.harm.is_silent
         if best := max(_ranked(telling, places, silent), key=lambda each: (each[0], signs[0][each[1]]), default=None):
             return best[1].query
         raise Refused(

@@ -8,7 +8,7 @@ from importlib import resources
 import orjson
 
 from faultreel.analysis.label import Label
-from faultreel.analysis.proof import Finding, Proof, prove
+from faultreel.analysis.proof import Proof, SuspectResult, prove
 from faultreel.errors import Refused
 from faultreel.recording.schemas import SECOND
 from faultreel.recording.store import Recording
@@ -86,7 +86,7 @@ class CausesTask(TaskKind):
         groups = [self._spelled(cause.names) for cause in proof.causes]
         causes = list(dict.fromkeys(each for group in groups for each in group))
         unsure = [
-            name for each in proof.findings if each.verdict in ("borderline", "inseparable") for name in each.names
+            name for each in proof.suspects if each.verdict in ("borderline", "inseparable") for name in each.names
         ]
         borderline = self._spelled([*unsure, *self.recording.manifest.background])
         return {
@@ -124,7 +124,7 @@ class CausesTask(TaskKind):
             for cause in self._proof.causes
         }
 
-    def _given_query(self, cause: Finding) -> str | None:
+    def _given_query(self, cause: SuspectResult) -> str | None:
         expect = self.recording.as_model(Expect, (self.recording.manifest.spec or {}).get("expect"))
         given = (expect.evidence[name] for name in cause.names if name in expect.evidence)
         return next(map(self.scrubbed.scrubber.renamed, given), None)
@@ -177,7 +177,7 @@ class CausesTask(TaskKind):
 
         return list(map(spell, self._proof.spelled(names)))
 
-    def _places(self, cause: Finding) -> set[str]:
+    def _places(self, cause: SuspectResult) -> set[str]:
         spelled = self._spelled(cause.names)
         services = {commit["service"] for commit in self._repository.commits if commit["sha"] in spelled}
         return services | {each.removeprefix("condition:") for each in spelled}
@@ -187,7 +187,7 @@ def _joined(lines: list[bytes]) -> bytes:
     return b"\n".join([*lines, b""])
 
 
-def _stored_queries(recording: Recording, causes: list[Finding], rename: Callable[[str], str]) -> dict[str, str]:
+def _stored_queries(recording: Recording, causes: list[SuspectResult], rename: Callable[[str], str]) -> dict[str, str]:
     try:
         stored = json.loads((recording.folder / EVIDENCE).read_bytes()) if causes else {}
         return {cause.names[0]: rename(stored[cause.names[0]]) for cause in causes}

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from statistics import median
 
 from faultreel.analysis.chain import Pair
-from faultreel.recording.schemas import OUTLINE, ROOT, SECOND, from_rows
+from faultreel.recording.schemas import NEVER, OUTLINE, ROOT, SECOND, from_rows
 from faultreel.tasks.chain.evidence.files import Row, TaskFiles
 from faultreel.telemetry.calls import traffic_of
 from faultreel.telemetry.spans import Spans, spans_of
 from faultreel.telemetry.thresholds import BLAME_SHARE, SHOWN_DELAY_MS, SHOWN_LAG_MS, SHOWN_SLOW_FACTOR, SLOW_FLOOR_MS
-from faultreel.telemetry.topology import FOR_EVER
 
 _FEWEST_SECONDS = 3  # one stall hits many traces, and is one event
 
@@ -134,7 +133,7 @@ def _spans(files: TaskFiles) -> Spans:
 
 def _nanoseconds(seconds: float) -> int:
     """Within what a table can hold, whatever a stranger's task says."""
-    return int(min(seconds * SECOND, FOR_EVER)) if seconds > 0 else 0
+    return int(min(seconds * SECOND, NEVER)) if seconds > 0 else 0
 
 
 def _attribute(span: Row, key: str) -> str:
