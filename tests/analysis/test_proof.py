@@ -2,7 +2,6 @@
 
 import pytest
 
-from faultreel.analysis.harms import Stretch, find_harms
 from faultreel.analysis.measurement import measure, measure_runs
 from faultreel.analysis.observations import Observations
 from faultreel.analysis.proof import Proof
@@ -58,10 +57,17 @@ def test_harm_to_a_small_cohort_is_placed_in_it():
     assert proof.count(harm, "incident").total < 0.05 * len(requests)
 
 
-@pytest.mark.parametrize("name", ["slow-cards", "price-loop-blaming-retries", "drifting-totals", "refused-postcodes"])
-def test_one_healthy_stretch_shows_no_harm_against_another(name):
-    baselines = [Stretch(outcomes_of(run), -18, 0) for run in proof_of(name).recording.runs.values()]
-    assert [harm for each in baselines[1:] for harm in find_harms(each, baselines[0])] == []
+@pytest.mark.parametrize(
+    ("name", "runs"),
+    [
+        ("price-loop-blaming-retries", ["without-drop-buckets", "without-count-callers"]),
+        ("drifting-totals", ["without-recent-answers", "without-describe-lines", "without-detailed-confirmation"]),
+        ("refused-postcodes", ["without-tidy-forms", "without-sorting-zones"]),
+    ],
+)
+def test_no_harm_lasts_in_a_run_without_a_cause_though_more_runs_shared_its_machine(name, runs):
+    proof = proof_of(name)
+    assert [proof.lasting_harm(run) for run in runs] == [0] * len(runs)
 
 
 def test_a_stalled_gateway_is_not_taken_for_a_slow_partner(slow_cards):

@@ -111,6 +111,9 @@ class Proof(HarmsByRun):
         """Each also apart from the cohorts that are still harmed in the other run, perhaps by another cause."""
         ours, healthy = (self.stretch(each, 0, seconds) for each in (run, CONTROL))
         for harm in self.harms_of(run, seconds):
+            in_incident = self.contrast(harm, INCIDENT, run)
+            if fisher(*in_incident.before, *in_incident.control) >= thresholds.GONE_P:
+                continue  # it came of leaving something out, or of a busy machine
             yield harm
             still = [each.cohort for each in self.harms_of(other_run, seconds) if each.operation == harm.operation]
             fresh = [cohort for cohort in still if cohort and cohort not in (harm.cohort, *harm.apart_from)]
