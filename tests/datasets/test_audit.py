@@ -7,8 +7,10 @@ import pytest
 
 from faultreel.datasets.audit.audit import Audit, ScriptScore, audit_dataset
 from faultreel.datasets.audit.report import describe
+from faultreel.datasets.export import export_dataset
 from faultreel.errors import BadInput
 from support.small_task import BACKENDS, CULPRIT, at, write_small_task
+from support.stored import shipped
 
 WORKDIR = "environment/workdir"
 
@@ -35,6 +37,11 @@ def test_a_sound_dataset_passes_and_scripts_get_their_scores(tmp_path: Path) -> 
     assert {name: script(audit, name).passed for name in passes} == passes
     assert script(audit, "request-flow-path").origins == 2
     assert "At best a script passes 8 (100%)" in describe(audit)
+
+
+def test_the_critical_path_leads_past_louder_trouble_in_a_real_task(tmp_path: Path) -> None:
+    audit = export_dataset([shipped("pool-shrink")], tmp_path).audit
+    assert script(audit, "commonest-traced-end-of-critical-paths").origins == 1
 
 
 def test_an_origin_in_the_first_row_is_a_leak(tmp_path: Path) -> None:

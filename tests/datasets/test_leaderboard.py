@@ -7,10 +7,13 @@ from xml.etree import ElementTree
 
 import pytest
 
+from faultreel.datasets.export import export_dataset
 from faultreel.datasets.leaderboard.outputs import as_markdown, write_outputs
 from faultreel.datasets.leaderboard.ranking import Leaderboard, rank
+from faultreel.datasets.leaderboard.tiers import read_tiers
 from faultreel.datasets.leaderboard.trials import read_trials
 from faultreel.errors import BadInput
+from support.stored import shipped
 
 
 def write(path: Path, content: object) -> None:
@@ -104,3 +107,21 @@ def test_edited_task_files_leave_the_tier_and_scenario_unknown(tmp_path: Path) -
     write(tmp_path / "tasks/key.json", {"a": "slow-query"})
     add_trial(tmp_path / "job", "a", 1)
     assert [(trial.tier, trial.scenario) for trial in board(tmp_path / "job").trials] == [("unknown", "a")]
+
+
+def test_models_results_rate_the_tasks_that_enough_of_them_tried(tmp_path: Path) -> None:
+    recording = shipped("pool-shrink")
+    name, job = f"incident-{recording.fingerprint[-10:]}", tmp_path / "job"
+    for task, model, graded in (
+        [(name, "small", 0)] * 4 + [(name, "large", 1), ("once", "large", 1)] + [("solved", "small", 1)] * 3
+    ):
+        add_trial(job, task, graded, model)
+    add_trial(job, "once", 0, verifier_result=None)
+    add_trial(job, "once", 0, verifier_result=None)
+    write_outputs(board(job), tmp_path / "results")
+    tiers = read_tiers(tmp_path / "results")
+    assert tiers == {name: "medium", "solved": "easy"}
+    task = export_dataset([recording], tmp_path / "dataset", model_tiers=tiers).tasks[name]
+    assert (task["difficulty"], task["rated_by"]) == ("medium", "models")
+    with pytest.raises(BadInput, match="leaderboard --out"):
+        read_tiers(job)

@@ -27,19 +27,25 @@ def export(
         str, typer.Option(metavar="SIZE", help="The most that a chain task's workdir holds, or full.")
     ] = DEFAULT_BUDGET,
     rename: Annotated[bool, typer.Option("--rename", help="Give the entities other names.")] = False,
+    tiers: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Rate tasks by the models' results that `leaderboard --out` wrote."),
+    ] = None,
     keep_private: KeepPrivate = False,
     as_json: AsJson = False,
 ) -> None:
     """Write Harbor tasks, dataset.toml and job configs, and print their audit."""
     from faultreel.datasets.audit.report import describe
     from faultreel.datasets.export import KEY_FILE, export_dataset, find_recordings
+    from faultreel.datasets.leaderboard.tiers import read_tiers
     from faultreel.redaction.scrubber import Disguise
     from faultreel.tasks.budget import parse_budget
     from faultreel.tasks.kinds import task_kind
 
     size, chosen = parse_budget(budget), task_kind(kind)
     found = find_recordings(recordings or ())
-    dataset = export_dataset(found, out, size, Disguise(rename=rename, redact=not keep_private), chosen)
+    disguise, model_tiers = Disguise(rename=rename, redact=not keep_private), read_tiers(tiers) if tiers else None
+    dataset = export_dataset(found, out, size, disguise, chosen, model_tiers)
     if as_json:
         print_json({"folder": out, "tasks": dataset.tasks, "audit": dataset.audit.as_json(), "notes": dataset.notes})
         return

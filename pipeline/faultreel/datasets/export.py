@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +41,7 @@ def export_dataset(
     budget: int | None = DEFAULT_BUDGET,
     disguise: Disguise = DEFAULT_DISGUISE,
     kind: type[TaskKind] = ChainTask,
+    model_tiers: Mapping[str, str] | None = None,
 ) -> Dataset:
     """With no recordings, every verified one of that kind. Nothing is written unless all of them make a task."""
     chosen, notes = (recordings, []) if recordings else _verified_of_kind(kind)
@@ -63,8 +64,11 @@ def export_dataset(
     with tempfile.TemporaryDirectory() as scratch:
         write_files(Path(scratch), _in_folders(list(tasks.values())))
         audit = audit_dataset(Path(scratch))
-    tiers = {audited.name: audited.tier for audited in audit.tasks}
-    rated = [task.rated(tiers[name]) if name in tiers else task for name, task in sorted(tasks.items())]
+    tiers = {audited.name: (audited.tier, "scripts") for audited in audit.tasks}
+    if model_tiers is not None:
+        tiers |= {name: (tier, "models") for name, tier in model_tiers.items()}
+        notes.append(f"Models' results rate {len(model_tiers.keys() & tasks.keys())} of the {len(tasks)} tasks.")
+    rated = [task.rated(*tiers[name]) if name in tiers else task for name, task in sorted(tasks.items())]
     digests = {task.name: harbor_digest(task.files) for task in rated}
     files = _in_folders(rated) | {KEY_FILE: (json.dumps(key, indent=2, sort_keys=True) + "\n").encode()}
     for name in ("dataset.toml", "smoke.yaml", "models.yaml"):

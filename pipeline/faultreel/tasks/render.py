@@ -31,8 +31,8 @@ class Task:
     metadata: Record
     kind: type[TaskKind] = ChainTask
 
-    def rated(self, difficulty: str) -> "Task":
-        return replace(self, metadata=self.metadata | {"difficulty": difficulty})
+    def rated(self, difficulty: str, by: str) -> "Task":
+        return replace(self, metadata=self.metadata | {"difficulty": difficulty, "rated_by": by})
 
     @property
     def files(self) -> Files:

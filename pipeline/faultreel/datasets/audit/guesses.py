@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import networkx as nx
 
+from faultreel.datasets.audit.critical_paths import critical_paths, edges_above
 from faultreel.datasets.audit.symptoms import Symptoms
 from faultreel.grading.grader import Edge, Json
 
@@ -48,6 +49,8 @@ def draw_paths(symptoms: Symptoms, origin: str) -> dict[str, set[Edge]]:
     sick_upstream = upstream & set(nx.edge_bfs(sick, origin))
     busiest = _busiest_callers(symptoms)
     star = {(origin, entity) for entity in harms if entity != origin}
+    bad_calls = upstream & set(nx.edge_bfs(nx.DiGraph(symptoms.bad_calls), [origin]))
+    traced = edges_above(critical_paths(symptoms), origin)
     return {
         "shortest-to-pager": shortest,
         "shortest-unwell-to-pager": _route(origin, symptoms.pager, sick, sick.to_undirected(as_view=True)),
@@ -61,7 +64,9 @@ def draw_paths(symptoms: Symptoms, origin: str) -> dict[str, set[Edge]]:
         "unwell-to-pager": sick_upstream & to_pager or shortest,
         "unwell-outward": sick_upstream | {e for e in _outward(sick, origin) if e[::-1] not in sick_upstream},
         "unwell-star": {edge for edge in star if edge[1] in symptoms.unwell},
-        "bad-calls": upstream & set(nx.edge_bfs(nx.DiGraph(symptoms.bad_calls), [origin])) or shortest,
+        "bad-calls": bad_calls or shortest,
+        "critical-paths": traced or shortest,
+        "critical-paths-and-bad-calls": traced | bad_calls or shortest,
         # The last two bet that wrong edges cost nothing.
         "everything-upstream": star | {edge for edge in harms.edges if edge[1] != origin},
         "everything-outward": star | upstream | {e for e in _outward(harms, origin) if e[::-1] not in upstream},

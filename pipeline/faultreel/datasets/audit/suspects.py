@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 
+from faultreel.datasets.audit.critical_paths import critical_paths
 from faultreel.datasets.audit.symptoms import ERRORS, LATENCY, ONSET_SLACK_S, Call, Jump, Symptoms
 from faultreel.tasks.chain.evidence.files import Row
 
@@ -38,6 +39,7 @@ def rank_suspects(symptoms: Symptoms) -> dict[tuple[str, str], list[str]]:
         "warning": _by_warnings,
         "span": _by_spans,
         "page": _by_paged_traces,
+        "path": _by_critical_paths,
         "change": _by_changes,
         "words": _by_words,
         "map": _by_map,
@@ -123,6 +125,22 @@ def _by_spans(symptoms: Symptoms) -> Iterator[Ranking]:
 def _by_paged_traces(symptoms: Symptoms) -> Iterator[Ranking]:
     for name, suspects in _by_calls(symptoms, symptoms.paged_calls):
         yield f"{name}-in-paged-traces", suspects
+
+
+def _by_critical_paths(symptoms: Symptoms) -> Iterator[Ranking]:
+    paths = critical_paths(symptoms)
+    ends = _highest((path[-1], 1) for path in paths)
+    yield "commonest-end-of-critical-paths", ends
+    # A store or a partner at the end is often only where a caller's own trouble shows.
+    traced = {span.entity for span in symptoms.workdir.spans}
+    yield (
+        "commonest-traced-end-of-critical-paths",
+        _highest(([e for e in path if e in traced][-1], 1) for path in paths),
+    )
+    on_paths = Counter(entity for path in paths for entity in path)
+    on_most = [entity for entity, count in on_paths.items() if count > len(paths) / 2]
+    depth = {entity: place for path in paths for place, entity in enumerate(path)}
+    yield "deepest-on-most-critical-paths", sorted(on_most, key=lambda entity: -depth[entity])
 
 
 def _by_calls(symptoms: Symptoms, late: list[Call]) -> Iterator[Ranking]:

@@ -74,7 +74,8 @@ class Symptoms:
                 return False
             return entry.span.bad if pages_on_errors else slow(entry)
 
-        self.paged_calls = [call for calls in traces if shows_the_page(calls) for call in calls]
+        self.paged_traces = list(filter(shows_the_page, traces))
+        self.paged_calls = [call for calls in self.paged_traces for call in calls]
         self.bad_calls = [  # as edges from callee to caller
             (call.blamed, call.span.entity)
             for call in self.late_calls
