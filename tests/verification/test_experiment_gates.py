@@ -56,6 +56,13 @@ def test_suspects_that_do_no_harm_by_themselves_are_not_the_whole_list():
     assert gates.causes_complete(Proof(without_one)).status == "failed"
 
 
+def test_an_experiment_on_a_saturated_machine_proves_nothing():
+    assert gates.experiments_ran(CARDS).status == "passed"
+    run = CARDS.branches["only-suspects"]
+    crowded = replace(run, info=run.info.model_copy(update={"machine_busy": 0.99}))
+    assert "99% busy" in gates.experiments_ran(with_runs(CARDS, **{"only-suspects": crowded})).detail
+
+
 def test_a_remedy_is_held_to_its_hypothesis():
     hopeful = Remedy(name="no-retries", undo=["retry-lookups"], heals=True)
     result = gates.remedies_measured(Proof(LOOP), [hopeful])

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, model_validator
 
 FORMAT_VERSION = 2
 LONGEST_DAYS = 60  # of a run: analysis keeps a number for each of its seconds
+_CROWDED = 0.95
 Time = Annotated[int, Field(ge=0, lt=2**63)]  # nanoseconds since 1970, as the tables hold them
 
 
@@ -72,6 +73,11 @@ class RunInfo(BaseModel):
         if any(each.seconds < 0 for each in self.phases.values()) or self.extent.seconds > LONGEST_DAYS * 86_400:
             raise ValueError(f"its phases must run forwards, and span at most {LONGEST_DAYS} days")
         return self
+
+    @property
+    def was_crowded(self) -> bool:
+        """Whether it and the runs beside it left the machine next to no idle time."""
+        return not self.alone and (self.machine_busy or 0) > _CROWDED
 
     @property
     def extent(self) -> Window:

@@ -37,8 +37,8 @@ from faultreel.spec.target import Target
 MOST_BUSY = 0.85
 """The share of all cores that experiments may use together."""
 _LIGHTER = 0.85  # of the CPU of a run whose telemetry is shown
-_STAGGER_SECONDS = 0.77  # with one seed, runs in step would all want a core at the same instants
-_LEAST_CORES, _RUN_BYTES = 0.25, 1 << 30  # what one run is taken to need
+_STAGGER_SECONDS = 2.77  # with one seed, runs in step would all want a core at the same instants, for the fault too
+_LEAST_CORES, _RUN_BYTES = 0.5, 1 << 30  # what one run is taken to need
 
 Planner = Callable[[Scenario, History, Recording], list[Experiment]]
 """From what has been recorded so far, the experiments still to run, the most urgent first."""
@@ -184,6 +184,8 @@ class Recorder:
     def _perform_together(self, experiments: list[Experiment]) -> None:
         try:
             self._perform(experiments)
+            if any(self._manifest.runs[each.name].was_crowded for each in experiments if not each.is_shown):
+                raise Saturated  # a fault that needs a core lasts longer when it has none
         except Saturated:  # a slow machine may still hold fewer
             if len(experiments) == 1:
                 raise

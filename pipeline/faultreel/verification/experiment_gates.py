@@ -22,6 +22,8 @@ def _troubles(recording: Recording, name: str) -> Iterator[str]:
     info = recording.runs[name].info
     if not (info.pace and info.pace.kept):
         yield f"the load fell behind in the run {name}"
+    if info.was_crowded and name in recording.branches:
+        yield f"the machine was {info.machine_busy:.0%} busy in the run {name}"
     yield from (f"in the run {name}, {gap}" for gap in info.gaps if gap.startswith(AUDIT_FAILED))
     for action in info.actions:
         if action.role == "remedy" and not action.took_effect:
