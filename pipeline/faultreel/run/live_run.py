@@ -55,7 +55,7 @@ class LiveRun:
             self._responders = held.enter_context(ThreadPoolExecutor())
             held.callback(setattr, self.progress, "stage", "stopping")
             together.wait()
-            time.sleep(delay)
+            installation.stopping.wait(delay)
             held.callback(self._cut_short_the_last_phase)
             self._go_through_phases(load, timeline, on_phase, keep)
             self.info.gaps += audit(self.runtime, list(load.receipts))

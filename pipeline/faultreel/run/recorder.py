@@ -1,7 +1,6 @@
 """Makes a recording from a resolved scenario: the incident, its control, and whatever experiments follow from them."""
 
 import contextlib
-import os
 import platform
 import shutil
 import tempfile
@@ -11,8 +10,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
-
-import psutil
 
 from faultreel.capture.spool import Spool
 from faultreel.errors import MachineError, describe
@@ -24,6 +21,7 @@ from faultreel.run.live_run import Interrupted, LiveRun
 from faultreel.run.machine_watch import NO_IDLE, Saturated
 from faultreel.run.naming import spell_changes
 from faultreel.run.progress import Progress
+from faultreel.run.sharing import sharing_for
 from faultreel.runtimes.base import Cluster, Installation, Rollout
 from faultreel.runtimes.leftovers import Undo, remove_folder, sweep_before_run
 from faultreel.runtimes.programs import PACKAGES
@@ -33,12 +31,6 @@ from faultreel.spec.experiments import CONTROL, INCIDENT, Experiment, trying
 from faultreel.spec.needs import CLUSTER_WIDE
 from faultreel.spec.scenario import Scenario
 from faultreel.spec.target import Target
-
-MOST_BUSY = 0.85
-"""The share of all cores that experiments may use together."""
-_LIGHTER = 0.85  # of the CPU of a run whose telemetry is shown
-_STAGGER_SECONDS = 2.77  # with one seed, runs in step would all want a core at the same instants, for the fault too
-_LEAST_CORES, _RUN_BYTES = 0.5, 1 << 30  # what one run is taken to need
 
 Planner = Callable[[Scenario, History, Recording], list[Experiment]]
 """From what has been recorded so far, the experiments still to run, the most urgent first."""
@@ -103,6 +95,7 @@ class Recorder:
     """Without one, the recording ends with the incident and its control."""
     _most_at_once: int = field(default=0, init=False)
     """Known once more have saturated the machine."""
+    _stagger_seconds: float = field(default=0, init=False)
 
     def record(self) -> Recording:
         sweep_before_run()
@@ -164,28 +157,20 @@ class Recorder:
             self._perform_together([control, self._incident])
             if _needs_another_control(self.scenario, self._manifest.runs[CONTROL]):
                 self._perform([control])
-        while self.planner and (planned := self.planner(self.scenario, self._history, self._so_far())):
-            self._perform_together(planned[: self._room_for(planned)])
+        while self.planner and (planned := self.planner(self.scenario, self._history, so_far := self._so_far())):
+            at_once, self._stagger_seconds = sharing_for(so_far, any(each.is_shown for each in planned))
+            self._perform_together(planned[: self._most_at_once or at_once])
 
     def _so_far(self) -> Recording:
         write_tables(self._folder, self._manifest)
         self._save()
         return Recording.open(self._folder)
 
-    def _room_for(self, planned: list[Experiment]) -> int:
-        """How many to run at once, by what the incident and its control took."""
-        first = self._manifest.runs[INCIDENT]
-        if first.alone or self.options.runtime != "local" or any(each.is_shown for each in planned):
-            return 1 if first.alone else 2
-        each_takes = max(_LIGHTER * (first.machine_busy or 1) / 2, _LEAST_CORES / (os.cpu_count() or 1))
-        by_cores = int(MOST_BUSY / each_takes)
-        return self._most_at_once or max(2, min(by_cores, psutil.virtual_memory().available // _RUN_BYTES))
-
     def _perform_together(self, experiments: list[Experiment]) -> None:
         try:
             self._perform(experiments)
             if any(self._manifest.runs[each.name].was_crowded for each in experiments if not each.is_shown):
-                raise Saturated  # a fault that needs a core lasts longer when it has none
+                raise Saturated
         except Saturated:  # a slow machine may still hold fewer
             if len(experiments) == 1:
                 raise
@@ -200,7 +185,7 @@ class Recorder:
 
         def perform(place: int, live: LiveRun) -> None:
             try:
-                live.perform(together, self._save, 0 if live.experiment.is_shown else place * _STAGGER_SECONDS)
+                live.perform(together, self._save, place * self._stagger_seconds)
             except Exception as error:
                 was_ended = ending.is_set()
                 ending.set()
