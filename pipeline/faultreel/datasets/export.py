@@ -81,10 +81,9 @@ def find_recordings(names: Iterable[Path | str]) -> list[Recording]:
     """Each is a recording, a scenario's name, or a folder of recordings, of which the verified ones are taken."""
     found = []
     for name in names:
+        folder = Path(name)
         inner = (
-            []
-            if Path(name, MANIFEST).is_file()
-            else [*Path(name).glob(f"*/{MANIFEST}"), *Path(name).glob(f"*/*/{MANIFEST}")]
+            [] if (folder / MANIFEST).is_file() else [*folder.glob(f"*/{MANIFEST}"), *folder.glob(f"*/*/{MANIFEST}")]
         )
         verified = [each for path in sorted(inner) if (each := Recording.open(path.parent)).verified]
         if inner and not verified:

@@ -24,7 +24,6 @@ from faultreel.spec.patches import Patch, PatchFile
 from faultreel.spec.settings import Probe
 from faultreel.spec.target import RESOLVER, SMALL_NODE, InSource
 
-_MOST_DAYS = 3650
 MAX_SURGE_RATE, MAX_SURGE_SECONDS = 200, 900
 LONG_AGO_SECONDS = 1800
 """A deploy or a flag from at least this long before the onset is simply in place when the run starts."""
@@ -48,8 +47,6 @@ class BaseAction(Model):
     def _suits_its_entity(self) -> Self:
         if (only := {RESOLVER: "dns", SMALL_NODE: "pressure"}.get(self.service, self.kind)) != self.kind:
             raise ValueError(f"{self.service} is part of the cluster, and takes only 'kind: {only}'")
-        if self.at < -_MOST_DAYS * 86_400:
-            raise ValueError(f"'at' goes back {_MOST_DAYS} days at most; use a later one")
         if self.is_before_the_window and (self.kind not in ("deploy", "flag") or self.lasts is not None):
             raise ValueError("only a deploy or a flag, with no 'for', can date from before the run; use a later 'at'")
         return self

@@ -16,6 +16,8 @@ from faultreel.spec.scenario import Scenario
 from faultreel.spec.settings import DEPLOY_FOLDER, deployed_entities, read_settings
 from faultreel.spec.target import Target
 
+_MOST_DAYS = 3650
+
 
 @dataclass(frozen=True)
 class ValueChecks:
@@ -66,6 +68,8 @@ class ValueChecks:
 
 def _impossible_time(seconds: float, phases: dict[str, float]) -> str | None:
     earliest, end = -phases["warmup"] - phases["baseline"], phases["incident"]
+    if seconds < -_MOST_DAYS * 86_400:
+        return f"a history goes back {_MOST_DAYS} days at most; use a later time"
     if earliest <= seconds < end or seconds <= -LONG_AGO_SECONDS:
         return None
     return (

@@ -90,7 +90,8 @@ class Batch:
     def _prove(self, outcome: RecordResult, recording: Recording) -> None:
         if proof := prove(recording):
             outcome.harms = [proof.describe(harm) for harm in proof.harms]
-        if self.options.without:  # one experiment, which is no recording of the scenario
+        if proof and self.options.without:  # one experiment, which is no recording of the scenario
+            outcome.harms = [*(outcome.harms or ()), *(f"{harm}, in the control too" for harm in proof.harms_left)]
             return
         outcome.verdict = verify(recording, self.budget)
         label = current_label(recording)
@@ -108,11 +109,9 @@ def leaving_out(spec: Spec, options: RunOptions, names: Sequence[str], seed: int
     """By default with the seed of the scenario's last recording, which draws the same distractors."""
     if not options.control:
         raise BadInput("--without tells the harm by a control; leave out --no-control")
-    earlier = sorted((options.out / spec.scenario.name).glob(f"*/{MANIFEST}"))
     if seed is None:
-        seed = next(
-            (Recording.open(path.parent).manifest.seed for path in earlier[::-1] if not is_shipped(path)), new_seed()
-        )
+        own = [path for path in (options.out / spec.scenario.name).glob(f"*/{MANIFEST}") if not is_shipped(path)]
+        seed = Recording.open(max(own).parent).manifest.seed if own else new_seed()
     known = resolve(spec, seed, options.runtime, options.profile).change_names
     without = frozenset(map(change_name, names))
     if unknown := min(without - known, default=None):
