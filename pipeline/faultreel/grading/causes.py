@@ -17,7 +17,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .grader import OUTPUT_FOLDER, InvalidAnswer, Json, Score, normalise, read_answer, run_verifier
+from .grader import OUTPUT_FOLDER, InvalidAnswer, Json, Score, listed, normalise, quoted, read_answer, run_verifier
 
 ANSWER_PATH = "/workdir/answer.json"
 SHORTEST_SHA = 7
@@ -57,8 +57,8 @@ def grade(truth: CausesTruth, answer: Any) -> Score:
     missed = sorted(min(group) for group in truth.groups if group.isdisjoint(named))
     wrong = sorted(named - truth.causes - truth.borderline)
     found = len(truth.groups) - len(missed)
-    faults = {"missed": missed and f"These causes are missing: {_listed(missed)}."}
-    faults |= {"wrong": wrong and f"These are no causes: {_listed(wrong)}."}
+    faults = {"missed": missed and f"These causes are missing: {listed([*map(quoted, missed)])}."}
+    faults |= {"wrong": wrong and f"These are no causes: {listed([*map(quoted, wrong)])}."}
     precision = found / (found + len(wrong)) if found or wrong else float(not missed)
     recall = found / len(truth.groups) if truth.groups else 1.0
     return _score(truth, precision, recall, {check: reason for check, reason in faults.items() if reason})
@@ -69,12 +69,6 @@ def _score(truth: CausesTruth, precision: float, recall: float, faults: dict[str
     metrics = {"scenario": truth.fields.get("scenario", ""), "passed": not faults, "invalid": faults.get("answer")}
     figures = {"precision": precision, "recall": recall, "graded_reward": reward}
     return Score(metrics | {name: round(float(value), 4) for name, value in figures.items()}, faults)
-
-
-def _listed(names: list[str], most: int = 8) -> str:
-    """Escaped, so that a name in an answer can't start a metrics line of its own."""
-    shown = ", ".join(ascii(name[:80]) for name in names[:most])
-    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def main(answer: str = ANSWER_PATH, folder: str = OUTPUT_FOLDER) -> None:

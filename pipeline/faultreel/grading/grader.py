@@ -131,14 +131,14 @@ def grade(truth: Truth, answer: Any) -> Score:
 
     path_faults = []
     if mirrored:
-        path_faults.append(f"These edges run from effect to cause, which scores 0: {_listed(mirrored)}.")
+        path_faults.append(f"These edges run from effect to cause, which scores 0: {_arrows(mirrored)}.")
     if recall < truth.min_recall:
-        path_faults.append(f"These required edges are missing: {_listed(truth.edges - edges)}.")
+        path_faults.append(f"These required edges are missing: {_arrows(truth.edges - edges)}.")
     if precision < truth.min_precision:
-        path_faults.append(f"Edge precision is under {truth.min_precision}. These edges are wrong: {_listed(wrong)}.")
+        path_faults.append(f"Edge precision is under {truth.min_precision}. These edges are wrong: {_arrows(wrong)}.")
     faults = {
         "origin": "" if correct else _origin_fault(truth, origin),
-        "victim": f"{_quoted(origin)} is a victim, and blaming a victim scores 0." if is_victim else "",
+        "victim": f"{quoted(origin)} is a victim, and blaming a victim scores 0." if is_victim else "",
         "path": " ".join(path_faults),
         "culprit": _culprit_fault(truth, answer),
     }
@@ -228,8 +228,8 @@ def _zero(truth: Truth, reason: str) -> Score:
 
 def _origin_fault(truth: Truth, origin: str) -> str:
     if origin == truth.trigger:
-        return f"{_quoted(origin)} is the trigger, but the path never passes through {_quoted(truth.origin)}."
-    return f"The origin is {_quoted(truth.origin)}, not {_quoted(origin)}."
+        return f"{quoted(origin)} is the trigger, but the path never passes through {quoted(truth.origin)}."
+    return f"The origin is {quoted(truth.origin)}, not {quoted(origin)}."
 
 
 def _culprit_fault(truth: Truth, answer: Json) -> str:
@@ -237,7 +237,7 @@ def _culprit_fault(truth: Truth, answer: Json) -> str:
     named = _SHA.findall(given)
     if not truth.culprits or (named and all(any(sha.startswith(each) for sha in truth.culprits) for each in named)):
         return ""
-    return f"The culprit is {truth.culprits[0][:12]}, not {_quoted(given)}." if given else "culprit_commit is missing."
+    return f"The culprit is {truth.culprits[0][:12]}, not {quoted(given)}." if given else "culprit_commit is missing."
 
 
 def _names_culprit(truth: Truth, answer: Json) -> bool | None:
@@ -253,14 +253,17 @@ def _share(part: int, whole: int) -> float:
     return part / whole if whole else 1.0
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     """Escaped, so that a name in an answer can't start a metrics line of its own."""
     return ascii(name[:80])
 
 
-def _listed(edges: set[Edge], most: int = 8) -> str:
-    shown = ", ".join(f"{_quoted(cause)} -> {_quoted(effect)}" for cause, effect in sorted(edges)[:most])
-    return shown + (f" and {len(edges) - most} more" if len(edges) > most else "")
+def listed(texts: list[str], most: int = 8) -> str:
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+
+
+def _arrows(edges: set[Edge]) -> str:
+    return listed([f"{quoted(cause)} -> {quoted(effect)}" for cause, effect in sorted(edges)])
 
 
 def own_truth() -> Truth:

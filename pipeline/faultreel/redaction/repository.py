@@ -12,7 +12,7 @@ from faultreel.redaction.rules import any_of
 from faultreel.redaction.scrubber import Scrubber
 from faultreel.spec.actions import Surge
 from faultreel.spec.scenario import Scenario
-from faultreel.spec.settings import DEPLOY_FOLDER, deployed_entities, read_settings
+from faultreel.spec.settings import deployed_entities, own_files, read_settings
 from faultreel.spec.target import Target
 
 _OUTSIDE = ("external", "monitor")
@@ -50,7 +50,7 @@ class ScrubbedRepository:
         self._outsiders = {name for name, kind in kinds.items() if kind in _OUTSIDE}
         paths = [target.locustfile, *_crowds(recording.as_model(Scenario, recording.manifest.spec))]
         for name in self._outsiders & settings.keys():
-            paths += [f"{DEPLOY_FOLDER}/{name}.yaml", (settings[name].module or "").replace(".", "/") + ".py"]
+            paths += own_files(name, settings[name])
         self._hidden = any_of([*target.scrub.files, *(f"^{re.escape(path)}$" for path in paths)])
         for file in sorted(source.rglob("*")):
             path = file.relative_to(source).as_posix()
@@ -60,5 +60,5 @@ class ScrubbedRepository:
 
 
 def _crowds(scenario: Scenario) -> Iterator[str]:
-    for action in [*(each for _, each in scenario.timeline), *(each for one in scenario.remedies for each in one.do)]:
+    for action in scenario.all_actions:
         yield from action.crowds.values() if isinstance(action, Surge) else ()

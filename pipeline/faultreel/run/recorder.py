@@ -63,8 +63,7 @@ def new_live_run(
     branch, steps = history.branch(experiment), experiment.steps(scenario)
     spool.add_rows("commits", history.commit_rows(branch))
     # Every run has every link's proxy, so that runs differ only in what is done to them.
-    planned = [*(action for _, action in scenario.timeline), *(each for one in scenario.remedies for each in one.do)]
-    links = frozenset((each.caller, each.service) for each in planned if isinstance(each, Link))
+    links = frozenset((each.caller, each.service) for each in scenario.all_actions if isinstance(each, Link))
     suspected = {name for suspect in scenario.suspects for name in suspect} - experiment.without
     rollouts = tuple(
         Rollout(action.service, branch.deploys[number], role == "noise" or not suspected.isdisjoint(action.names))

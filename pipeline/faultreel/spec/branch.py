@@ -12,7 +12,7 @@ from faultreel.git_log import read_commits
 from faultreel.spec.actions import Deploy
 from faultreel.spec.fields import Model
 from faultreel.spec.patches import Patch
-from faultreel.spec.settings import DEPLOY_FOLDER, read_settings
+from faultreel.spec.settings import deployed_entities, own_files, read_settings
 from faultreel.spec.target import Target
 
 MOST_COMMITS = 500
@@ -73,8 +73,7 @@ def _release(train: list[Patch], when: dict[str, str | None], checks: Mapping[st
 
 def _owners(target: Target, files: list[str]) -> Iterator[str]:
     """The entities whose module or deploy file is among these."""
-    for entity in target.entity_names:
-        if (target.source_folder / (own := f"{DEPLOY_FOLDER}/{entity}.yaml")).is_file():
-            module = read_settings(target.source_folder, entity).module or ""
-            if {own, module.replace(".", "/") + ".py"}.intersection(files):
-                yield entity
+    source = target.source_folder
+    for entity in sorted(set(target.entity_names).intersection(deployed_entities(source))):
+        if set(files).intersection(own_files(entity, read_settings(source, entity))):
+            yield entity

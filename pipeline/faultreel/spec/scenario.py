@@ -107,10 +107,13 @@ class Scenario(Model):
         return sorted(steps, key=lambda step: step[1].at)
 
     @property
+    def all_actions(self) -> list[BaseAction]:
+        """What any of its runs may do: the timeline, and then the remedies."""
+        return [*(action for _, action in self.timeline), *(action for each in self.remedies for action in each.do)]
+
+    @property
     def all_needs(self) -> frozenset[str]:
-        return frozenset(self.needs).union(
-            *(action.needs for _, action in self.timeline), *(each.needs for one in self.remedies for each in one.do)
-        )
+        return frozenset(self.needs).union(*(action.needs for action in self.all_actions))
 
     @property
     def patches(self) -> list[Patch]:

@@ -60,6 +60,12 @@ def address_variable(entity: str) -> str:
     return f"{entity.upper().replace('-', '_')}_ADDR"
 
 
+def own_files(entity: str, settings: Settings) -> list[str]:
+    """Its deploy file and its module, from the root of the source."""
+    modules = [settings.module.replace(".", "/") + ".py"] if settings.module else []
+    return [f"{DEPLOY_FOLDER}/{entity}.yaml", *modules]
+
+
 def deployed_entities(source: Path) -> list[str]:
     return sorted(path.stem for path in (source / DEPLOY_FOLDER).glob("*.yaml"))
 
